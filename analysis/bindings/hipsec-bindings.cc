@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The extension hipsec._core. Its types are declared in analysis/hipsec/_core.pyi.
+
+#include "ns3/hipsec-experiment.h"
+#include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-profile.h"
+#include "ns3/hipsec-setting-keys.h"
+#include "ns3/hipsec-text.h"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+namespace nb = nanobind;
+using namespace ns3::hipsec;
+
+namespace
+{
+
+nb::dict
+ToDict(const Record& record)
+{
+    nb::dict dict;
+    for (const auto& [name, value] : record.Cells())
+    {
+        dict[name.c_str()] = value;
+    }
+    return dict;
+}
+
+nb::list
+ToList(const std::vector<Record>& records)
+{
+    nb::list list;
+    for (const Record& record : records)
+    {
+        list.append(ToDict(record));
+    }
+    return list;
+}
+
+nb::list
+Keys()
+{
+    nb::list keys;
+    for (const SettingKey& key : SettingKeys())
+    {
+        nb::dict dict = ToDict(Record()
+                                   .Add("name", key.name)
+                                   .Add("default", key.fallback)
+                                   .Add("help", key.help)
+                                   .Add("is_profile", key.type == SettingKey::Type::Profile)
+                                   .Add("only_key", key.onlyKey));
+        dict["words"] = key.words;
+        dict["only_values"] = key.onlyValues;
+        keys.append(dict);
+    }
+    return keys;
+}
+
+nb::list
+AlgorithmRows()
+{
+    std::vector<Record> rows;
+    for (const Algorithm* a : Catalogue::Builtin().All(
+             {AlgorithmKind::Signature, AlgorithmKind::SharedKey, AlgorithmKind::KeyExchange}))
+    {
+        rows.emplace_back()
+            .Add("name", a->name)
+            .Add("key", std::string(a->kind == AlgorithmKind::KeyExchange ? "kex" : "auth"))
+            .Add("family", a->family)
+            .Add("security_bits", a->securityBits)
+            .Add("public_key_bytes", a->publicKeyBytes)
+            .Add("signature_bytes", a->signatureBytes)
+            .Add("certifiable", a->kind == AlgorithmKind::Signature && !a->certificateless);
+    }
+    return ToList(rows);
+}
+
+nb::dict
+DescribeProfile(const std::string& name)
+{
+    const auto profile = Profile::Load(name);
+    const Power& power = profile->power;
+    std::vector<Record> costs;
+    for (const Algorithm* algorithm : Catalogue::Builtin().All())
+    {
+        for (Operation operation : algorithm->Operations())
+        {
+            const auto found = profile->costs.find({algorithm, operation});
+            if (found == profile->costs.end())
+            {
+                continue;
+            }
+            const Cost& cost = found->second;
+            costs.emplace_back()
+                .Add("algorithm", algorithm->name)
+                .Add("operation", Name(operation))
+                .Add("time_ms", cost.callMs)
+                .Add("basis", Name(cost.basis))
+                .Add("source", cost.source)
+                .Add("ms_per_byte", cost.byteMs)
+                .Add("low_factor", cost.bounds.low)
+                .Add("high_factor", cost.bounds.high)
+                .Add("current_ma", cost.currentMa)
+                .Add("voltage_v", cost.voltageV ? cost.voltageV : power.voltageV);
+        }
+    }
+    nb::dict dict = ToDict(Record()
+                               .Add("name", profile->name)
+                               .Add("description", profile->description)
+                               .Add("library", profile->library)
+                               .Add("donor", profile->donor));
+    dict["power"] = ToDict(Record()
+                               .Add("voltage_v", power.voltageV)
+                               .Add("active_ma", power.activeMa)
+                               .Add("idle_ma", power.idleMa)
+                               .Add("low_factor", power.bounds.low)
+                               .Add("high_factor", power.bounds.high)
+                               .Add("basis", Name(power.basis))
+                               .Add("source", power.source));
+    dict["costs"] = ToList(costs);
+    return dict;
+}
+
+} // namespace
+
+NB_MODULE(_core, module)
+{
+    const nb::exception<InputError> inputError(module, "InputError", PyExc_ValueError);
+    module.def("setting_keys", Keys);
+    module.def("check_setting", Settings::Check);
+    module.def("algorithms", AlgorithmRows);
+    module.def("profile_names", Profile::BuiltinNames);
+    module.def("profile", DescribeProfile);
+    module.def("unknown_name", UnknownName);
+    module.def("read_text_file", ReadTextFile);
+    nb::class_<Settings>(module, "Settings")
+        .def(nb::init<const Settings::Given&>())
+        .def("to_record", [](const Settings& settings) { return ToDict(settings.ToRecord()); })
+        .def("check", CheckExperiment)
+        .def("run",
+             [](const Settings& settings, uint64_t run, const std::string& pcapPrefix) {
+                 return ToDict(RunExperiment(settings, {run, pcapPrefix, false}).record);
+             })
+        .def("explain", [](const Settings& settings, uint64_t run) {
+            const Result result = RunExperiment(settings, {run, "", true});
+            return nb::make_tuple(ToDict(result.record),
+                                  ToList(result.charges),
+                                  ToList(result.steps));
+        });
+}

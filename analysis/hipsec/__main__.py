@@ -1,0 +1,3 @@
+from hipsec.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""`hipsec compare`: schemes of equal strength side by side, with the bounds of their estimates."""

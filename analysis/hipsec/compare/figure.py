@@ -1,0 +1,148 @@
+"""A comparison as a gnuplot figure, with the script and data that rebuild it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hipsec import gnuplot
+from hipsec.compare.results import Panel, energy_column, family
+from hipsec.gnuplot import quote
+
+NAME = "compare"
+MOST_PANELS_ACROSS = 4
+PANEL_INCHES = (2.35, 1.9)
+MARGIN_INCHES = (0.75, 1.15)
+
+
+def write(panels: Sequence[Panel], folder: Path) -> list[Path]:
+    metrics = {
+        "handshake_ms": "Handshake time (ms)",
+        energy_column(panels): "Initiator's energy (mJ)",
+        "bytes": "Bytes on the link",
+    }
+    metrics = {
+        column: label
+        for column, label in metrics.items()
+        if any((span := e.span(column)) and span[0] > 0 for p in panels for e in p.entries)
+    }
+    if not metrics:
+        return []
+    across = min(len(panels), MOST_PANELS_ACROSS)
+    down = len(metrics) * math.ceil(len(panels) / across)
+    size = (
+        max(6.0, MARGIN_INCHES[0] + PANEL_INCHES[0] * across),
+        MARGIN_INCHES[1] + PANEL_INCHES[1] * down,
+    )
+    series = _series(panels)
+    (folder / f"{NAME}.dat").write_text("\n".join(_data(panels, list(metrics), series)) + "\n")
+    return gnuplot.render(folder, NAME, size, _script(panels, metrics, series, across, size))
+
+
+def _series(panels: Sequence[Panel]) -> dict[str, str]:
+    """The label of each scheme: its family, unless a panel has two of one family."""
+    schemes = [{entry.auth for entry in panel.entries} for panel in panels]
+    distinct = all(len(set(map(family, names))) == len(names) for names in schemes)
+    return {e.auth: family(e.auth) if distinct else e.auth for p in panels for e in p.entries}
+
+
+def _data(panels: Sequence[Panel], columns: list[str], series: dict[str, str]) -> Iterator[str]:
+    labels = list(dict.fromkeys(series.values()))
+    yield "# panel metric series estimated x mean low high  # what it is"
+    for index, panel in enumerate(panels):
+        for entry in panel.entries:
+            number = labels.index(series[entry.auth])
+            offset = 0.7 * (number - (len(labels) - 1) / 2) / len(labels)
+            x = panel.devices().index(entry.device) + offset
+            for metric, column in enumerate(columns):
+                if (span := entry.span(column)) and span[1] > 0:
+                    estimated = int(column != "bytes" and entry.signatures_are_estimated())
+                    yield (
+                        f"{index} {metric} {number} {estimated} {x:.3f} "
+                        + " ".join(f"{value:.6g}" for value in span)
+                        + f"  # {panel.protocol}, {entry.device}, {entry.auth}, {column}"
+                    )
+
+
+def _script(
+    panels: Sequence[Panel],
+    metrics: dict[str, str],
+    series: dict[str, str],
+    across: int,
+    size: tuple[float, float],
+) -> Iterator[str]:
+    labels = list(dict.fromkeys(series.values()))
+    width, height = size
+    step = (width - MARGIN_INCHES[0]) / across
+    yield "set multiplot"
+    yield "set grid ytics lc rgb '#dddddd' lt 1; set border 3; set tics nomirror out scale 0.5"
+    yield "set errorbars 0.7; unset key"
+    for index, panel in enumerate(panels):
+        devices = panel.devices()
+        ticks = ", ".join(f"{quote(_short(name))} {x}" for x, name in enumerate(devices))
+        yield f"set xrange [-0.5:{len(devices) - 0.5}]; set xtics ({ticks})"
+        for metric, (column, label) in enumerate(metrics.items()):
+            left = MARGIN_INCHES[0] + step * (index % across)
+            top = height - 0.5 - PANEL_INCHES[1] * (index // across * len(metrics) + metric)
+            top -= 0.25 * (index // across > 0) * (metric == 0)
+            bottom = height - 0.5 - PANEL_INCHES[1] * (index // across * len(metrics) + metric + 1)
+            yield (
+                f"set lmargin at screen {left / width:.4f}; "
+                f"set rmargin at screen {(left + step - 0.15) / width:.4f}; "
+                f"set tmargin at screen {top / height:.4f}; "
+                f"set bmargin at screen {(bottom + 0.35) / height:.4f}"
+            )
+            title = f'{quote(panel.protocol)}."\\n".{quote(panel.conditions)}'
+            yield f"set title {title} offset 0,-0.5" if metric == 0 else "unset title"
+            first = index % across == 0
+            yield (
+                f"set ylabel {quote(label)}; set format y '%.0f'"
+                if first
+                else "unset ylabel; set format y ''"
+            )
+            yield from _axis(panels, column, first)
+            plots = [
+                f"'{NAME}.dat' using 5:($1=={index} && $2=={metric} && $3=={number} && "
+                f"$4=={estimated} ? $6 : NaN):7:8 with yerrorbars "
+                + gnuplot.style(number, bool(estimated))
+                for number in range(len(labels))
+                for estimated in (0, 1)
+            ]
+            yield "plot " + ", \\\n     ".join(plots)
+    yield from _legend(labels, panels, height)
+    yield "unset multiplot"
+
+
+def _axis(panels: Sequence[Panel], column: str, labelled: bool) -> Iterator[str]:
+    """One scale for a whole row, so that panels compare."""
+    spans = [s for panel in panels for e in panel.entries if (s := e.span(column)) and s[1] > 0]
+    low, high = min(span[1] for span in spans), max(span[2] for span in spans)
+    if column == "bytes":
+        yield f"unset logscale y; set yrange [0:{1.1 * high:.6g}]; set ytics autofreq"
+        return
+    steps = (1, 3) if high > 30 * low else (1, 2, 5)
+    powers = range(math.floor(math.log10(low)) - 1, math.ceil(math.log10(high)) + 1)
+    values = [step * 10.0**power for power in powers for step in steps]
+    ticks = ", ".join(f"'{f'{value:.10g}' if labelled else ''}' {value:.6g}" for value in values)
+    yield f"set logscale y; set yrange [{low / 1.6:.6g}:{high * 1.6:.6g}]; set ytics ({ticks})"
+
+
+def _legend(labels: list[str], panels: Sequence[Panel], height: float) -> Iterator[str]:
+    yield "unset title; unset ylabel; unset tics; unset border; unset grid; unset logscale y"
+    yield "set lmargin at screen 0.02; set rmargin at screen 0.98; set yrange [0:1]"
+    yield f"set bmargin at screen 0; set tmargin at screen {0.7 / height:.4f}"
+    yield "set key horizontal center top samplen 1 reverse Left width 2"
+    standby = " e51 is the phone in standby." * any("e51" in panel.devices() for panel in panels)
+    notes = (
+        "Hollow: the scheme was never timed on the device, so its cost is an estimate.",
+        "Whiskers: every estimated cost at its low and at its high bound." + standby,
+    )
+    for line, note in enumerate(notes):
+        yield f"set label {quote(note)} at screen 0.5, {(0.33 - 0.18 * line) / height:.4f} center"
+    yield "plot " + ", ".join(
+        f"-1 with points {gnuplot.style(number, False)} title {quote(label)}"
+        for number, label in enumerate(labels)
+    )
+
+
+def _short(device: str) -> str:
+    return Path(device).stem if "." in device else device

@@ -1,0 +1,50 @@
+"""Which points a comparison runs."""
+
+from hipsec import _core
+from hipsec._core import InputError
+from hipsec.study import Point, Study
+
+DEFAULT = {
+    "protocol": ["ikev1", "hipv2"],
+    "initiator": ["n810", "imote2", "e51"],
+    "runs": 50,
+    "case": [
+        {"auth": ["rsa-1024", "ecdsa-160", "cls-160"], "kex": "ecdh-192"},
+        {"auth": ["rsa-2048", "ecdsa-224", "cls-224"], "kex": "ecdh-224"},
+    ],
+}
+AUTH = {entry["name"]: entry for entry in _core.algorithms() if entry["key"] == "auth"}
+
+
+def study_for(changes: Study) -> Study:
+    """The default comparison with the user's settings on top."""
+    if changes.axes.get("experiment", ["handshake"]) != ["handshake"]:
+        raise InputError("experiment: compare times single handshakes; use `hipsec run` for others")
+    if len(changes.axes.get("estimates", [])) > 1:
+        raise InputError("estimates: compare shows both bounds anyway; give one value or none")
+    default = Study.from_mapping(DEFAULT)
+    if "auth" in changes.axes:
+        default = Study(default.axes, [_case_for(name) for name in changes.axes["auth"]])
+        changes = Study({k: v for k, v in changes.axes.items() if k != "auth"}, changes.cases)
+    return default.overridden(changes)
+
+
+def _case_for(auth: str) -> dict[str, list[str]]:
+    """With the weakest curve, from ECDH-192 up, that does not lower the scheme's level."""
+    level = 0 if auth == "psk" else AUTH[auth]["security_bits"]
+    bits = next((bits for bits in (192, 224, 256, 384) if bits >= 2 * level), 521)
+    return {"auth": [auth], "kex": [f"ecdh-{bits}"]}
+
+
+def points_of(study: Study) -> list[Point]:
+    """certificates=true applies to the schemes that have any."""
+    points = study.points()
+    for point in points:
+        auth = AUTH.get(point.given.get("auth", ""))
+        if auth and not auth["certifiable"] and point.given.get("certificates") == "true":
+            point.given["certificates"] = "auto"
+    return points
+
+
+def at_bound(points: list[Point], estimates: str) -> list[Point]:
+    return [Point(point.given | {"estimates": estimates}, point.runs) for point in points]

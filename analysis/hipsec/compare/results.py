@@ -1,0 +1,138 @@
+"""A comparison's results, arranged in panels, and how firm their ranking is."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hipsec import cautions, statistics, terminal
+from hipsec.compare.plan import AUTH
+from hipsec.records import Record
+from hipsec.study import Point
+
+PROTOCOLS = {"ikev1": "IKEv1 main mode", "hipv1": "HIPv1", "hipv2": "HIPv2"}
+OWN_COLUMNS = [f"{role}_{step}_ms" for role in cautions.ROLES for step in ("sign", "verify")]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One scheme on one device: its runs at the given, the low and the high estimates."""
+
+    runs: Sequence[Record]
+    low: Sequence[Record]
+    high: Sequence[Record]
+
+    @property
+    def auth(self) -> str:
+        return str(self.runs[0]["auth"])
+
+    @property
+    def device(self) -> str:
+        return str(self.runs[0]["initiator"])
+
+    def span(self, column: str) -> tuple[float, float, float] | None:
+        """The mean, and the least and the greatest that it is within the bounds."""
+        means = [statistics.mean(runs, column) for runs in (self.runs, self.low, self.high)]
+        known = [mean for mean in means if mean is not None]
+        return None if means[0] is None else (means[0], min(known), max(known))
+
+    def signatures_are_estimated(self) -> bool:
+        """Whether the device's own signing or verifying has bounds."""
+        spans = [self.span(column) for column in OWN_COLUMNS[:2]]
+        return any(span and span[2] > 1.001 * span[1] for span in spans)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Entries that differ in scheme and device only."""
+
+    protocol: str
+    conditions: str
+    entries: list[Entry]
+
+    def devices(self) -> list[str]:
+        return list(dict.fromkeys(entry.device for entry in self.entries))
+
+    def on(self, device: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.device == device]
+
+
+def arrange(points: Sequence[Point], entries: Sequence[Entry]) -> list[Panel]:
+    given = dict.fromkeys(key for point in points for key in point.given)
+    swept = [
+        key
+        for key in given
+        if key not in ("protocol", "auth", "kex", "initiator")
+        and len({point.given.get(key) for point in points} - {"auto"}) > 1
+    ]
+    panels: dict[tuple[str, str], list[Entry]] = {}
+    for entry in entries:
+        first = entry.runs[0]
+        conditions = [f"{first['security_bits']}-bit security", first["kex"]]
+        conditions += [f"{key}={terminal.setting(first.get(key))}" for key in swept]
+        protocol = PROTOCOLS.get(first["protocol"], first["protocol"])
+        panels.setdefault((protocol, ", ".join(conditions)), []).append(entry)
+    protocols = list(dict.fromkeys(protocol for protocol, _ in panels))
+    ordered = sorted(panels.items(), key=lambda item: protocols.index(item[0][0]))
+    return [Panel(protocol, conditions, members) for (protocol, conditions), members in ordered]
+
+
+def energy_column(panels: Sequence[Panel]) -> str:
+    """The whole device's energy, unless some profile can only give that of the operations."""
+    firsts = [entry.runs[0] for panel in panels for entry in panel.entries]
+    lacking = any(r["initiator_mj"] is None and r["initiator_cpu_mj"] is not None for r in firsts)
+    return "initiator_cpu_mj" if lacking else "initiator_mj"
+
+
+def family(auth: str) -> str:
+    name = AUTH[auth]["family"]
+    return "ECC" if name == "ecdsa" else name.upper()
+
+
+def ranking(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:
+    """The entries that succeeded, fastest first, and each doubt about their order."""
+    timed = [entry for entry in entries if entry.span("handshake_ms")]
+    timed.sort(key=lambda entry: statistics.mean(entry.runs, "handshake_ms") or 0)
+    doubts = []
+    for faster, slower in itertools.combinations(timed, 2):
+        pair = f"{faster.auth} and {slower.auth}"
+        if can_flip(faster, slower):
+            doubts.append(f"the order of {pair} depends on estimates")
+        elif _within_chance(faster, slower):
+            doubts.append(f"{pair} are too close for this many runs")
+    return timed, doubts
+
+
+def can_flip(faster: Entry, slower: Entry) -> bool:
+    """Whether costs within their bounds could reverse the order.
+
+    Each scheme's signatures go to their worst case apart. All else (key exchange, puzzle, hashes)
+    is the same work on the same device, so its estimates move together and mostly cancel.
+    """
+
+    def split(runs: Sequence[Record]) -> tuple[float, float] | None:
+        total = statistics.mean(runs, "handshake_ms")
+        own = sum(statistics.mean(runs, column) or 0 for column in OWN_COLUMNS)
+        return None if total is None else (own, total - own)
+
+    parts = [split(runs) for runs in (faster.low, faster.high, slower.low, slower.high)]
+    fast_low, fast_high, slow_low, slow_high = parts
+    if not (fast_low and fast_high and slow_low and slow_high):
+        return True  # at one of the bounds a handshake does not even finish
+    if fast_low == fast_high and slow_low == slow_high:
+        return False
+    rest = min(slow_low[1] - fast_low[1], slow_high[1] - fast_high[1])
+    return slow_low[0] - fast_high[0] + rest < 0
+
+
+def _within_chance(faster: Entry, slower: Entry) -> bool:
+    """Runs of one number share their random numbers, so they are compared in pairs."""
+    differences = [
+        b["handshake_ms"] - a["handshake_ms"]
+        for a, b in zip(faster.runs, slower.runs, strict=False)
+        if a["ok"] and b["ok"]
+    ]
+    return not differences or sum(differences) / len(differences) <= statistics.half_width(
+        differences
+    )

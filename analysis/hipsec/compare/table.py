@@ -1,0 +1,98 @@
+"""A comparison as text."""
+
+from collections.abc import Iterator, Sequence
+
+from hipsec import cautions, statistics, terminal
+from hipsec.compare.results import Entry, Panel, energy_column, ranking
+from hipsec.summary import mean_with_interval
+from hipsec.terminal import number
+
+
+def show(panels: Sequence[Panel]) -> None:
+    energy = energy_column(panels)
+    for panel in panels:
+        terminal.heading(f"{panel.protocol}, {panel.conditions}")
+        terminal.table(
+            [
+                "device",
+                "scheme",
+                "ms>",
+                "bounds>",
+                "bytes>",
+                "mJ>",
+                "bounds>",
+                "measured>",
+                "n>",
+                "ok>",
+            ],
+            [_row(entry, energy) for device in panel.devices() for entry in panel.on(device)],
+        )
+        for device in panel.devices():
+            order, doubts = ranking(panel.on(device))
+            if len(order) > 1:
+                verdict = "; ".join(doubts) or "firm within the bounds"
+                chain = " < ".join(entry.auth for entry in order)
+                terminal.paragraph(f"Time on {device}: {chain}; {verdict}.", "  ")
+    terminal.heading("Assumptions")
+    groups = [entry.runs for panel in panels for entry in panel.entries]
+    for line in [*_assumptions(groups, energy), *cautions.about_devices(groups)]:
+        terminal.paragraph(line, "- ")
+
+
+def _row(entry: Entry, energy: str) -> list[str]:
+    share = statistics.mean(entry.runs, "measured_share")
+    return [
+        entry.device,
+        entry.auth + ("*" if entry.signatures_are_estimated() else ""),
+        mean_with_interval(entry.runs, "handshake_ms"),
+        _bounds(entry, "handshake_ms"),
+        number(statistics.mean(entry.runs, "bytes"), 1),
+        number(statistics.mean(entry.runs, energy), 3),
+        _bounds(entry, energy),
+        "-" if share is None else terminal.percent(share),
+        str(len(entry.runs)),
+        terminal.percent(statistics.success_rate(entry.runs)),
+    ]
+
+
+def _bounds(entry: Entry, column: str) -> str:
+    span = entry.span(column)
+    return f"{number(span[1], 2)}-{number(span[2], 2)}" if span and span[1] < span[2] else ""
+
+
+def _assumptions(groups: cautions.Groups, energy: str) -> Iterator[str]:
+    rows = [group[0] for group in groups]
+
+    def values(key: str) -> str:
+        return " or ".join(dict.fromkeys(terminal.setting(row[key]) for row in rows))
+
+    link = (
+        f"Link: {values('link.kind')}, rate {values('link.rate')}, delay {values('link.delay')}, "
+        f"loss {values('link.loss')}"
+    )
+    if values("link.rate") == "unlimited":
+        link += ", so bytes take no time (try link.kind=lowpan)"
+    yield f"Each device starts one handshake with {values('responder')}. {link}."
+    certified = ", ".join(
+        dict.fromkeys(f"{r['auth']} in {r['protocol']}" for r in rows if r["certificates"])
+    )
+    yield (
+        f"Key-exchange keys are {values('kex_keys')}; identities are made beforehand. "
+        + (
+            f"One certificate each way is sent and checked for {certified}."
+            if certified
+            else "No certificates are sent."
+        )
+    )
+    if any(row["protocol"].startswith("hip") for row in rows):
+        yield (
+            f"HIP's R1 is {values('hip.r1')}, with a puzzle of {values('hip.puzzle')} bits whose "
+            "hash follows from the scheme. Its exchange also sets up ESP; main mode does not."
+        )
+    what = "whole device's" if energy == "initiator_mj" else "operations'"
+    yield (
+        f"Means, ± their 95% confidence interval; mJ is the initiator's {what} energy, and "
+        f"costs={values('costs')} are charged. `measured` is the share of CPU time that rests on "
+        "measured costs, and the bounds put all other costs at their lowest and highest."
+    )
+    yield "* Nobody timed this scheme on this device: its cost is an estimate (`hipsec explain`)."

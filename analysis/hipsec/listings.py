@@ -1,0 +1,83 @@
+"""The listings of profiles, algorithms and keys."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from hipsec import _core, terminal
+from hipsec.records import Record
+from hipsec.study import KEYS
+from hipsec.terminal import number
+
+BASES = ("measured", "user", "fitted", "derived")
+
+
+def profile_rows() -> list[Record]:
+    rows = []
+    for profile in map(_core.profile, _core.profile_names()):
+        counts = Counter(cost["basis"] for cost in profile["costs"])
+        rows.append(
+            {"name": profile["name"], "description": profile["description"]}
+            | {"library": profile["library"], "donor": profile["donor"]}
+            | {basis: counts[basis] for basis in BASES if basis != "user"}
+        )
+    return rows
+
+
+def key_rows() -> list[Record]:
+    rows = [
+        {
+            "key": name,
+            "default": key["default"],
+            "words": " ".join(key["words"]),
+            "help": key["help"],
+        }
+        for name, key in KEYS.items()
+    ]
+    return [*rows, {"key": "runs", "default": "1", "words": "", "help": "Runs of each point."}]
+
+
+def show_rows(rows: list[Record]) -> None:
+    headers = [name + (">" if type(value) is int else "") for name, value in rows[0].items()]
+    terminal.table(headers, [[terminal.setting(value) for value in row.values()] for row in rows])
+
+
+def show_profile(profile: _core.Profile) -> None:
+    about = (profile["name"], profile["description"], profile["library"])
+    terminal.paragraph("; ".join(filter(None, about)))
+    power = profile["power"]
+    if power["voltage_v"] is None:
+        terminal.paragraph("No voltage, so no energy.")
+    else:
+        terminal.paragraph(
+            f"{power['voltage_v']:g} V; active {terminal.setting(power['active_ma'])} mA; "
+            f"idle {terminal.setting(power['idle_ma'])} mA ({power['basis']}: {power['source']})"
+        )
+    print()
+    terminal.table(
+        ["algorithm", "operation", "ms>", "+ µs/byte>", "bounds, ms>", "mA>", "basis", "source"],
+        [
+            [
+                cost["algorithm"],
+                cost["operation"],
+                f"{cost['time_ms']:.10g}"
+                if cost["basis"] in BASES[:2] and not cost["ms_per_byte"]
+                else number(cost["time_ms"]),
+                number(cost["ms_per_byte"] * 1e3, 3) if cost["ms_per_byte"] else "",
+                _bounds(cost),
+                "" if cost["current_ma"] is None else f"{cost['current_ma']:g}",
+                cost["basis"],
+                cost["source"],
+            ]
+            for cost in profile["costs"]
+        ],
+    )
+
+
+def _bounds(cost: Record) -> str:
+    low, high = cost["low_factor"], cost["high_factor"]
+    if low == high:
+        return ""
+    if cost["ms_per_byte"]:
+        return f"x{number(low, 2)} to x{number(high, 2)}"
+    return f"{number(low * cost['time_ms'], 3)} to {number(high * cost['time_ms'], 3)}"

@@ -1,0 +1,12 @@
+# Writes the files of model/data into a source file, so that the library needs none at run time.
+function(hipsec_embed_data output)
+  set(root ${CMAKE_CURRENT_SOURCE_DIR}/model/data)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.toml)
+  set(entries "")
+  foreach(name IN LISTS files)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${name})
+    file(READ ${root}/${name} text)
+    string(APPEND entries "        {\"${name}\", R\"toml(${text})toml\"},\n")
+  endforeach()
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hipsec-data.cc.in ${output} @ONLY)
+endfunction()

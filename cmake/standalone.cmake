@@ -1,0 +1,85 @@
+# The build against ns-3's PyPI wheel: the library, the Python extension, and on request the
+# examples, the programs in scratch/ and the test runner.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(hipsec_warnings -Wall -Wextra)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c
+          "import importlib.metadata as m, nanobind; print(m.distribution('ns3').locate_file('ns3'), nanobind.cmake_dir(), sep=';')"
+  OUTPUT_VARIABLE found OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY
+)
+list(GET found 0 ns3_root)
+list(GET found 1 nanobind_ROOT)
+find_package(nanobind CONFIG REQUIRED)
+
+# The wheel's own CMake and pkg-config files hold the paths of the machine that built it.
+# NS3_LOG_ENABLE changes the size of classes, so it must be as the wheel has it.
+add_library(ns3 INTERFACE)
+# Only its ns3/ headers: beside them stands a Boost of 2017, which would hide the system's.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/wheel)
+file(CREATE_LINK ${ns3_root}/include/ns3 ${CMAKE_CURRENT_BINARY_DIR}/wheel/ns3 SYMBOLIC)
+target_include_directories(ns3 SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/wheel)
+target_compile_definitions(ns3 INTERFACE NS3_LOG_ENABLE NS3_ASSERT_ENABLE NS3_BUILD_PROFILE_RELEASE __LINUX__)
+foreach(module IN LISTS hipsec_ns3_modules)
+  target_link_libraries(ns3 INTERFACE ${ns3_root}/lib64/libns3.44-${module}.so)
+endforeach()
+
+# As ns-3's build does: one flat ns3/ folder of headers, and one header for the whole module.
+set(flat ${CMAKE_CURRENT_BINARY_DIR}/include/ns3)
+set(all_headers "")
+foreach(header IN LISTS hipsec_headers)
+  cmake_path(GET header FILENAME name)
+  file(CONFIGURE OUTPUT ${flat}/${name} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
+  string(APPEND all_headers "#include \"ns3/${name}\"\n")
+endforeach()
+file(CONFIGURE OUTPUT ${flat}/hipsec-module.h CONTENT "${all_headers}")
+
+add_library(hipsec SHARED ${hipsec_sources})
+target_include_directories(hipsec PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_include_directories(hipsec SYSTEM PUBLIC ${hipsec_include_dirs})
+target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposition)
+target_link_libraries(hipsec PUBLIC ns3 ${CRYPTOPP_LIBRARY})
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis/bindings/hipsec-bindings.cc)
+target_link_libraries(_core PRIVATE hipsec)
+
+if(SKBUILD)
+  set_target_properties(hipsec _core PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../ns3/lib64")
+  install(TARGETS hipsec _core LIBRARY DESTINATION hipsec)
+  return()
+endif()
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/analysis/hipsec)
+
+# Users' programs may use any of ns-3's modules. The linker drops those that nothing references.
+file(GLOB all_modules ${ns3_root}/lib64/libns3.44-*.so)
+list(FILTER all_modules EXCLUDE REGEX "visualizer")
+file(GLOB programs CONFIGURE_DEPENDS examples/*.cc scratch/*.cc)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM LAST_ONLY name)
+  string(REGEX REPLACE "[^A-Za-z0-9_.+-]" "_" name ${name})
+  if(NOT TARGET program-${name})
+    add_executable(program-${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(program-${name} PRIVATE -Wl,--as-needed hipsec ${all_modules})
+    set_target_properties(program-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY programs)
+  endif()
+endforeach()
+
+enable_testing()
+add_executable(hipsec-test-runner EXCLUDE_FROM_ALL test/cpp/runner.cc ${hipsec_tests})
+target_compile_options(hipsec-test-runner PRIVATE ${hipsec_warnings} -O0)
+target_link_libraries(hipsec-test-runner PRIVATE hipsec)
+list(FILTER hipsec_tests INCLUDE REGEX "-test\\.cc$")
+foreach(source IN LISTS hipsec_tests)
+  string(REGEX REPLACE ".*/(.*)-test\\.cc" "\\1" suite ${source})
+  add_test(NAME ${suite} COMMAND hipsec-test-runner --suite=${suite} --verbose)
+  set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT HIPSEC_ROOT=${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()

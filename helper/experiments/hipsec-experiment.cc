@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-experiment.h"
+
+#include "hipsec-testbed.h"
+
+#include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-text.h"
+#include "ns3/simulator.h"
+
+#include <algorithm>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+/// What each role does in one exchange.
+using Needs = std::map<std::string, Workload>;
+
+/**
+ * Runs one exchange between free devices. So the operations that need a cost, and the packets that
+ * must fit, come from the protocol's own code and not from a second description of it.
+ */
+Needs
+Rehearse(const Settings& settings)
+{
+    Testbed bed(settings.With({{"initiator", "ideal"},
+                               {"responder", "ideal"},
+                               {"crypto", "model"},
+                               {"link.kind", "ideal"},
+                               {"link.rate", "unlimited"},
+                               {"link.delay", "0"},
+                               {"link.loss", "0"},
+                               {"link.frame_loss", "0"}}),
+                {},
+                1);
+    const Ptr<KeyManager> initiator = bed.Manager(1);
+    const bool close = settings.Is("experiment", "load") && settings.Flag("load.close");
+    std::string failure;
+    Connect<const Address&>(initiator, "Established", [&](const Address& peer) {
+        if (close)
+        {
+            initiator->Close(peer);
+        }
+    });
+    Connect<const Address&, const std::string&>(
+        initiator,
+        "Failed",
+        [&](const Address&, const std::string& why) { failure = why; });
+    bed.Run([&] {
+        initiator->Connect(bed.ResponderName());
+        Simulator::Stop(NanoSeconds(1));
+    });
+    if (!failure.empty())
+    {
+        throw InputError(failure);
+    }
+    Needs needs;
+    for (const char* role : ROLES)
+    {
+        const Usage usage = bed.Cpus(role)[0]->GetUsage();
+        std::ranges::transform(usage.Charges(), std::back_inserter(needs[role]), &Charge::work);
+    }
+    return needs;
+}
+
+void
+CheckProvider(const Settings& settings)
+{
+    const auto provider = MakeProvider(settings.Get("crypto"), std::make_unique<SeededRandom>(0));
+    provider->Require(settings.AlgorithmOf("auth"));
+    provider->Require(settings.AlgorithmOf("kex"));
+    if (settings.Get("protocol").starts_with("hip") &&
+        settings.Count("hip.puzzle") > provider->MaxPuzzleDifficulty())
+    {
+        throw InputError(Text("hip.puzzle=",
+                              settings.Get("hip.puzzle"),
+                              ": crypto=",
+                              settings.Get("crypto"),
+                              " solves puzzles of at most ",
+                              provider->MaxPuzzleDifficulty(),
+                              " bits; lower it, or use crypto=model"));
+    }
+}
+
+void
+CheckCosts(const Settings& settings, const Needs& needs)
+{
+    std::vector<std::string> problems;
+    for (const auto& [role, workload] : needs)
+    {
+        std::vector<CostKey> keys;
+        for (const Work& work : workload)
+        {
+            keys.push_back({work.algorithm, work.operation});
+        }
+        try
+        {
+            Profile::Load(settings.Get(role))->Require(keys);
+        }
+        catch (const InputError& error)
+        {
+            problems.push_back(role + ": " + error.what());
+        }
+    }
+    if (!problems.empty())
+    {
+        throw InputError(Join(problems, "\n"));
+    }
+}
+
+/// Refuses a load in which simulated time would stand still, or all but.
+void
+CheckLoadSize(const Settings& settings, const Needs& needs)
+{
+    constexpr double MOST_HANDSHAKES = 5e6;
+    constexpr double MOST_RETRANSMISSIONS = 5e7;
+    constexpr double FEWEST_BITS = 500 * 8;
+    auto seconds = [&](const std::string& role) {
+        const auto profile = Profile::Load(settings.Get(role));
+        double ms = 0;
+        for (const Work& work : needs.at(role))
+        {
+            ms += profile->Milliseconds(work,
+                                        settings.Is("estimates", "low") ? Estimate::Low
+                                                                        : Estimate::Central);
+        }
+        return ms / 1e3;
+    };
+    const double clients = settings.Number("load.clients");
+    const double duration = settings.Span("duration").GetSeconds();
+    const double bitRate = settings.Rate("link.rate");
+    const double exchange = seconds("initiator") + seconds("responder") +
+                            (4 * settings.Span("link.delay").GetSeconds()) +
+                            (bitRate > 0 ? FEWEST_BITS / bitRate : 0);
+    const bool saturate = settings.Is("load.rate", "saturate");
+    if (saturate && exchange == 0)
+    {
+        throw InputError("load.rate=saturate: an exchange takes no time here, so simulated time "
+                         "could not advance; give a device, a link.delay or a load.rate");
+    }
+    const double rate = saturate
+                            ? std::min(clients / exchange,
+                                       settings.Number("responder_cores") / seconds("responder"))
+                            : settings.Number("load.rate");
+    if (rate * duration > MOST_HANDSHAKES)
+    {
+        throw InputError(Text("duration=",
+                              settings.Get("duration"),
+                              ": about ",
+                              std::llround(rate * duration),
+                              " handshakes would run, and the limit is 5 million; shorten it, or "
+                              "lower load.clients or load.rate"));
+    }
+    const RetransmitPolicy policy{Duration(settings.Span("retransmit.timeout").GetNanoSeconds()),
+                                  settings.Number("retransmit.backoff"),
+                                  settings.Count("retransmit.tries")};
+    const double unanswered =
+        clients * duration * policy.tries / std::chrono::duration<double>(policy.Total()).count();
+    if (std::min(unanswered, saturate ? unanswered : rate * duration * policy.tries) >
+        MOST_RETRANSMISSIONS)
+    {
+        throw InputError("retransmit.timeout=" + settings.Get("retransmit.timeout") +
+                         ": over 50 million packets could be repeated; raise it, or lower duration "
+                         "or load.clients");
+    }
+}
+
+} // namespace
+
+void
+CheckExperiment(const Settings& settings)
+{
+    CheckProvider(settings);
+    const Needs needs = Rehearse(settings);
+    CheckCosts(settings, needs);
+    if (settings.Is("experiment", "load"))
+    {
+        CheckLoadSize(settings, needs);
+    }
+}
+
+Result
+RunExperiment(const Settings& settings, const RunOptions& options)
+{
+    return settings.Is("experiment", "load") ? RunLoad(settings, options)
+                                             : RunHandshake(settings, options);
+}
+
+} // namespace ns3::hipsec

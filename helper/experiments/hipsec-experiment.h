@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_EXPERIMENT_H
+#define HIPSEC_EXPERIMENT_H
+
+#include "hipsec-settings.h"
+
+namespace ns3::hipsec
+{
+
+struct RunOptions
+{
+    uint64_t run = 1;
+    std::string pcapPrefix; ///< no captures if empty
+    bool detail = false;    ///< whether to fill in a result's charges and steps
+};
+
+struct Result
+{
+    Record record;               ///< the columns that follow the settings and the run's number
+    std::vector<Record> charges; ///< by role, algorithm and operation
+    std::vector<Record> steps;   ///< the jobs of a handshake, as they finished
+};
+
+/// Throws InputError for anything that would keep the settings from running.
+void CheckExperiment(const Settings& settings);
+/// One whole simulation, from nothing and leaving nothing. It depends on its arguments alone.
+Result RunExperiment(const Settings& settings, const RunOptions& options);
+
+// One file each.
+Result RunHandshake(const Settings& settings, const RunOptions& options);
+Result RunLoad(const Settings& settings, const RunOptions& options);
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_EXPERIMENT_H

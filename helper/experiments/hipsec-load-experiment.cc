@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The experiment "load": many clients against one responder. docs/studies.md gives the method.
+
+#include "hipsec-testbed.h"
+
+#include "ns3/hipsec-directory.h"
+#include "ns3/simulator.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+class Load
+{
+  public:
+    Load(const Settings& settings, const RunOptions& options)
+        : m_detail(options.detail),
+          m_close(settings.Flag("load.close")),
+          m_saturate(settings.Is("load.rate", "saturate")),
+          m_arrivalRate(settings.Number("load.rate")),
+          m_duration(settings.Span("duration")),
+          m_clients(settings.Count("load.clients")),
+          m_bed(settings, options, m_clients.size()),
+          m_arrivals(RandomFor("arrivals")->Take(8))
+    {
+        for (uint32_t i = 0; i < m_clients.size(); ++i)
+        {
+            Client& client = m_clients[i];
+            client.manager = PeekPointer(m_bed.Manager(i + 1));
+            Connect<const Address&>(client.manager, "Established", [this, &client](const Address&) {
+                Established(client);
+            });
+            Connect<const Address&>(client.manager, "Closed", [this, &client](const Address&) {
+                if (client.busy)
+                {
+                    End(client, true);
+                }
+            });
+            Connect<const Address&, const std::string&>(
+                client.manager,
+                "Failed",
+                [this, &client](const Address&, const std::string&) { End(client, false); });
+            Connect<Ptr<const Packet>, const std::string&, bool>(
+                client.manager,
+                "Tx",
+                [this](const Ptr<const Packet>&, const std::string&, bool again) {
+                    m_retransmissions += again ? 1 : 0;
+                });
+            m_idle.push_back(&client);
+        }
+    }
+
+    Result Run()
+    {
+        m_bed.Run([this] {
+            m_neverEnded = m_saturate ? m_clients.size() : 0;
+            while (m_saturate && !m_idle.empty())
+            {
+                BeginNext();
+            }
+            if (!m_saturate)
+            {
+                ScheduleArrival();
+            }
+            Simulator::Schedule(m_duration / 10, [this] { ConsiderWarm(); });
+            Simulator::Schedule(m_duration / 2, [this] { ConsiderWarm(); });
+            Simulator::Schedule(m_duration, [this] { Finish(); });
+        });
+        const double window = (m_duration - m_warmAt).GetSeconds();
+        m_result.record.Add(
+            "handshakes_per_s",
+            (m_saturate && m_steady ? m_cycleShares : static_cast<double>(m_latencies.size())) /
+                window);
+        return std::move(m_result);
+    }
+
+  private:
+    enum class Phase : uint8_t
+    {
+        WarmUp,
+        Measure,
+        Overtime, ///< only to learn how long the cycles under way at the end take
+    };
+
+    struct Client
+    {
+        KeyManager* manager{};
+        Time began;
+        bool busy = false;
+        bool ended = false; ///< at least once
+    };
+
+    void ScheduleArrival()
+    {
+        const double gap =
+            std::min(-std::log(m_arrivals.Uniform()) / m_arrivalRate, 2 * m_duration.GetSeconds());
+        Simulator::Schedule(Seconds(gap), [this] {
+            m_idle.empty() ? void(++m_turnedAway) : BeginNext();
+            ScheduleArrival();
+        });
+    }
+
+    void BeginNext()
+    {
+        Client& client = *m_idle.front();
+        m_idle.pop_front();
+        client.busy = true;
+        client.began = m_bed.Elapsed();
+        client.manager->Forget(m_bed.ResponderName());
+        client.manager->Connect(m_bed.ResponderName());
+    }
+
+    void Established(Client& client)
+    {
+        ++m_completed;
+        if (m_phase == Phase::Measure)
+        {
+            m_latencies.push_back(Milliseconds(m_bed.Elapsed() - client.began));
+        }
+        m_close ? client.manager->Close(m_bed.ResponderName()) : End(client, true);
+    }
+
+    void End(Client& client, bool succeeded)
+    {
+        const Time now = m_bed.Elapsed();
+        m_failed += succeeded ? 0 : 1;
+        // Saturating clients fall into step and finish in bursts, so a count of those that finish
+        // in the window would depend on where it cuts. Each cycle counts by its share inside
+        // instead.
+        const Time inside = std::min(now, m_duration) - std::max(client.began, m_warmAt);
+        if (succeeded && m_phase != Phase::WarmUp && inside.IsStrictlyPositive())
+        {
+            m_cycleShares += inside.GetDouble() / (now - client.began).GetDouble();
+        }
+        if (m_phase == Phase::Overtime && client.began <= m_duration && --m_straddling == 0)
+        {
+            Simulator::Stop();
+        }
+        client.busy = false;
+        m_idle.push_back(&client);
+        if (!m_saturate)
+        {
+            return;
+        }
+        m_neverEnded -= std::exchange(client.ended, true) ? 0 : 1;
+        ConsiderWarm();
+        BeginNext();
+    }
+
+    /// Warm-up takes a tenth of the time, or until every client has been through once, up to half.
+    void ConsiderWarm()
+    {
+        const Time now = m_bed.Elapsed();
+        if (m_phase != Phase::WarmUp || now < m_duration / 10 ||
+            (m_neverEnded > 0 && now < m_duration / 2))
+        {
+            return;
+        }
+        m_phase = Phase::Measure;
+        m_steady = m_neverEnded == 0;
+        m_warmAt = now;
+        m_busyAtWarm = Responder()->GetUsage().Total();
+    }
+
+    void Finish()
+    {
+        Record& record = m_result.record;
+        m_bed.AddCommonColumns(record, m_completed > 0);
+        const Time busy = Responder()->GetUsage().Total() - m_busyAtWarm;
+        const double capacity = Milliseconds(m_duration - m_warmAt) * Responder()->GetCores() *
+                                (1 - Responder()->GetBackgroundLoad());
+        record.Add("handshake_p50_ms", Percentile(0.5)).Add("handshake_p99_ms", Percentile(0.99));
+        record.Add("completed", m_completed)
+            .Add("failed", m_failed)
+            .Add("turned_away", m_turnedAway)
+            .Add("retransmissions", m_retransmissions);
+        record.Add("responder_utilisation", std::min(1.0, Milliseconds(busy) / capacity))
+            .Add("steady", m_steady);
+        if (m_detail)
+        {
+            m_result.charges = m_bed.Charges();
+        }
+        m_phase = Phase::Overtime;
+        m_straddling = m_clients.size();
+        m_saturate&& m_steady ? void(Simulator::Stop(m_duration)) : Simulator::Stop();
+    }
+
+    /// By nearest rank.
+    std::optional<double> Percentile(double fraction)
+    {
+        if (m_latencies.empty())
+        {
+            return std::nullopt;
+        }
+        const auto rank =
+            m_latencies.begin() +
+            std::lround(std::ceil(fraction * static_cast<double>(m_latencies.size()))) - 1;
+        std::ranges::nth_element(m_latencies, rank);
+        return *rank;
+    }
+
+    Ptr<DeviceCpu> Responder() const
+    {
+        return m_bed.Cpus("responder")[0];
+    }
+
+    bool m_detail;
+    bool m_close;
+    bool m_saturate;
+    double m_arrivalRate;
+    Time m_duration;
+    std::vector<Client> m_clients;
+    Testbed m_bed;
+    SeededRandom m_arrivals;
+    std::deque<Client*> m_idle;
+
+    Phase m_phase = Phase::WarmUp;
+    size_t m_neverEnded = 0;
+    size_t m_straddling = 0;
+    bool m_steady = false;
+    Time m_warmAt;
+    Time m_busyAtWarm;
+    double m_cycleShares = 0;
+    std::vector<double> m_latencies;
+    uint64_t m_completed = 0;
+    uint64_t m_failed = 0;
+    uint64_t m_turnedAway = 0;
+    uint64_t m_retransmissions = 0;
+    Result m_result;
+};
+
+} // namespace
+
+Result
+RunLoad(const Settings& settings, const RunOptions& options)
+{
+    return Load(settings, options).Run();
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_SETTING_KEYS_H
+#define HIPSEC_SETTING_KEYS_H
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ns3::hipsec
+{
+
+/// One key of a study.
+struct SettingKey
+{
+    enum class Type : uint8_t
+    {
+        Word, ///< one of `words` and nothing else
+        Flag,
+        Integer,
+        Number,
+        Fraction,
+        Duration,
+        Rate,
+        Auth,
+        Kex,
+        Cipher,
+        Profile,
+    };
+
+    std::string name;
+    Type type;
+    std::string fallback;
+    std::string help;
+    std::vector<std::string> words{}; ///< that it takes, beside the values of its type
+    double least = 0;                 ///< in seconds or bit/s
+    double most = 0;
+    /// It has an effect only where this other key has one of these values.
+    std::string onlyKey{};
+    std::vector<std::string> onlyValues{};
+};
+
+/// In the order of a record's columns.
+const std::vector<SettingKey>& SettingKeys();
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_SETTING_KEYS_H

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-settings.h"
+
+#include "hipsec-setting-keys.h"
+#include "hipsec-units.h"
+
+#include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-profile.h"
+#include "ns3/hipsec-text.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iomanip>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+using Type = SettingKey::Type;
+
+const SettingKey&
+KeyNamed(const std::string& name)
+{
+    const auto found = std::ranges::find(SettingKeys(), name, &SettingKey::name);
+    if (found != SettingKeys().end())
+    {
+        return *found;
+    }
+    std::vector<std::string> names{"runs"};
+    std::ranges::transform(SettingKeys(), std::back_inserter(names), &SettingKey::name);
+    throw InputError(UnknownName("key", name, names));
+}
+
+std::string
+Plain(double number)
+{
+    return Text(std::setprecision(15), number);
+}
+
+std::string
+CheckRange(const SettingKey& key,
+           std::optional<double> value,
+           std::string_view what,
+           std::string_view unit = "")
+{
+    if (!value || *value < key.least || *value > key.most)
+    {
+        throw InputError(Text("give ",
+                              what,
+                              " from ",
+                              Plain(key.least),
+                              unit,
+                              " to ",
+                              Plain(key.most),
+                              unit,
+                              key.words.empty() ? "" : ", or ",
+                              Join(key.words, " or ")));
+    }
+    return Plain(*value);
+}
+
+std::string
+CheckValue(const SettingKey& key, const std::string& text)
+{
+    std::string word = Lower(text);
+    if (std::ranges::count(key.words, word) > 0)
+    {
+        return word;
+    }
+    const auto number = ParseNumber(text);
+    switch (key.type)
+    {
+    case Type::Word:
+        throw InputError(UnknownName("value", text, key.words));
+    case Type::Flag:
+        if (word != "true" && word != "false")
+        {
+            throw InputError("give true or false" +
+                             std::string(key.words.empty() ? "" : ", or auto"));
+        }
+        return word;
+    case Type::Integer:
+        return CheckRange(key,
+                          number && *number == std::floor(*number) ? number : std::nullopt,
+                          "a whole number");
+    case Type::Number:
+        return CheckRange(key, number, "a number");
+    case Type::Fraction:
+        return CheckRange(key, ParseFraction(text), "a fraction (0.05 or 5%)");
+    case Type::Duration:
+        CheckRange(key, ParseSeconds(text), "a time with its unit (5ms, 2s, 1min)", "s");
+        return word;
+    case Type::Rate:
+        CheckRange(key, ParseBitsPerSecond(text), "a rate with its unit (250kbps, 10Mbps)", "bps");
+        return text;
+    case Type::Auth:
+        return Catalogue::Builtin()
+            .Get(text, {AlgorithmKind::Signature, AlgorithmKind::SharedKey})
+            .name;
+    case Type::Kex:
+        return Catalogue::Builtin().Get(text, {AlgorithmKind::KeyExchange}).name;
+    case Type::Cipher:
+        return Catalogue::Builtin().Get(text, {AlgorithmKind::EspSuite}).name;
+    case Type::Profile:
+        return Profile::Load(text)->name;
+    }
+    return text;
+}
+
+} // namespace
+
+std::string
+Settings::Check(const std::string& key, const std::string& value)
+{
+    const SettingKey& known = KeyNamed(key);
+    try
+    {
+        return CheckValue(known, Trim(value));
+    }
+    catch (const InputError& error)
+    {
+        throw InputError(Text(key, "=", value.substr(0, 200), ": ", error.what()));
+    }
+}
+
+Settings::Settings(const Given& given)
+{
+    for (const SettingKey& key : SettingKeys())
+    {
+        m_values[key.name] = key.fallback;
+    }
+    for (const auto& [key, value] : given)
+    {
+        m_values[key] = Check(key, value);
+    }
+    ResolveProtocol();
+    ResolveLink();
+}
+
+void
+Settings::Resolve(const std::string& key, const std::string& value)
+{
+    if (Is(key, "auto"))
+    {
+        m_values[key] = value;
+    }
+}
+
+void
+Settings::ResolveProtocol()
+{
+    Resolve("kex", Is("protocol", "hipv1") ? "modp-1536" : "ecdh-256");
+    Resolve("cipher", Is("protocol", "hipv1") ? "aes128-cbc-sha1" : "aes128-cbc-sha256");
+    const Algorithm& auth = AlgorithmOf("auth");
+    const bool certifiable = auth.kind == AlgorithmKind::Signature && !auth.certificateless;
+    Resolve("certificates", certifiable && Get("protocol").starts_with("ike") ? "true" : "false");
+    if (Flag("certificates") && !certifiable)
+    {
+        throw InputError(Text("certificates=true: ",
+                              auth.name,
+                              " has no certificates; leave the key at auto, or give ",
+                              auth.name,
+                              " a [[case]] of its own"));
+    }
+}
+
+void
+Settings::ResolveLink()
+{
+    static const Given usualRates{{"ideal", "unlimited"},
+                                  {"p2p", "100Mbps"},
+                                  {"wifi-g", "54Mbps"},
+                                  {"lowpan", "250kbps"}};
+    constexpr std::array<double, 8> WIFI_MBPS{6, 9, 12, 18, 24, 36, 48, 54};
+    const bool lowpan = Is("link.kind", "lowpan");
+    const bool wifi = Is("link.kind", "wifi-g");
+    Resolve("ip", lowpan ? "6" : "4");
+    Resolve("link.rate", usualRates.at(Get("link.kind")));
+    Resolve("link.mtu", lowpan ? "1280" : "1500");
+    auto refuseIf = [this](bool wrong, const std::string& key, std::string_view why) {
+        if (wrong)
+        {
+            throw InputError(Text(key, "=", Get(key), ": ", why));
+        }
+    };
+    refuseIf(Is("ip", "5"), "ip", "give 4 or 6");
+    refuseIf(lowpan && Is("ip", "4"), "ip", "lowpan carries IPv6 only; leave ip at auto");
+    refuseIf(lowpan && Rate("link.rate") != 250e3,
+             "link.rate",
+             "lowpan runs at 250kbps; use link.kind=p2p for other rates");
+    refuseIf(lowpan && Count("link.mtu") != 1280,
+             "link.mtu",
+             "lowpan's MTU is 1280; leave the key at auto");
+    refuseIf(wifi && std::ranges::count(WIFI_MBPS, Rate("link.rate") / 1e6) == 0,
+             "link.rate",
+             "wifi-g runs at 6, 9, 12, 18, 24, 36, 48 or 54Mbps");
+    refuseIf(wifi && Count("link.mtu") > 2296, "link.mtu", "wifi-g carries at most 2296 bytes");
+    refuseIf(Is("ip", "6") && Count("link.mtu") < 1280, "link.mtu", "IPv6 needs at least 1280");
+    refuseIf((wifi || lowpan) && Is("experiment", "load") && Count("load.clients") > 200,
+             "load.clients",
+             "at most 200 share a radio channel; use link.kind=p2p for more");
+}
+
+const std::string&
+Settings::Get(const std::string& key) const
+{
+    return m_values.at(key);
+}
+
+bool
+Settings::Is(const std::string& key, std::string_view value) const
+{
+    return Get(key) == value;
+}
+
+bool
+Settings::Flag(const std::string& key) const
+{
+    return Is(key, "true");
+}
+
+double
+Settings::Number(const std::string& key) const
+{
+    return ParseNumber(Get(key)).value_or(NAN);
+}
+
+uint32_t
+Settings::Count(const std::string& key) const
+{
+    return static_cast<uint32_t>(std::stoul(Get(key)));
+}
+
+Time
+Settings::Span(const std::string& key) const
+{
+    return NanoSeconds(std::llround(ParseSeconds(Get(key)).value_or(0) * 1e9));
+}
+
+double
+Settings::Rate(const std::string& key) const
+{
+    return ParseBitsPerSecond(Get(key)).value_or(0);
+}
+
+const Algorithm&
+Settings::AlgorithmOf(const std::string& key) const
+{
+    return Catalogue::Builtin().Get(Get(key));
+}
+
+Settings
+Settings::With(const Given& changes) const
+{
+    Settings changed = *this;
+    for (const auto& [key, value] : changes)
+    {
+        changed.m_values.at(key) = value;
+    }
+    return changed;
+}
+
+Record
+Settings::ToRecord() const
+{
+    Record record;
+    for (const SettingKey& key : SettingKeys())
+    {
+        if (key.onlyKey == "experiment" &&
+            std::ranges::count(key.onlyValues, Get("experiment")) == 0)
+        {
+            continue;
+        }
+        if (key.type == Type::Flag)
+        {
+            record.Add(key.name, Flag(key.name));
+        }
+        else if (key.type == Type::Integer)
+        {
+            record.Add(key.name, Count(key.name));
+        }
+        else if ((key.type == Type::Number || key.type == Type::Fraction) && key.words.empty())
+        {
+            record.Add(key.name, Number(key.name));
+        }
+        else
+        {
+            record.Add(key.name, Get(key.name));
+        }
+    }
+    return record;
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_SETTINGS_H
+#define HIPSEC_SETTINGS_H
+
+#include "hipsec-record.h"
+
+#include "ns3/hipsec-algorithm.h"
+#include "ns3/nstime.h"
+
+#include <map>
+
+namespace ns3::hipsec
+{
+
+/// One point of a study: a value for every key, each checked, with no "auto" left.
+class Settings
+{
+  public:
+    using Given = std::map<std::string, std::string>;
+
+    /// Throws InputError.
+    explicit Settings(const Given& given);
+
+    /// The value in its usual spelling. Throws InputError, which names the key.
+    static std::string Check(const std::string& key, const std::string& value);
+
+    const std::string& Get(const std::string& key) const;
+    bool Is(const std::string& key, std::string_view value) const;
+    bool Flag(const std::string& key) const;
+    double Number(const std::string& key) const;
+    uint32_t Count(const std::string& key) const;
+    Time Span(const std::string& key) const;
+    /// In bit/s; 0 if unlimited.
+    double Rate(const std::string& key) const;
+    const Algorithm& AlgorithmOf(const std::string& key) const;
+
+    /// The same with some values replaced.
+    Settings With(const Given& changes) const;
+    /// Those of the keys that belong to its experiment.
+    Record ToRecord() const;
+
+  private:
+    void Resolve(const std::string& key, const std::string& value);
+    void ResolveProtocol();
+    void ResolveLink();
+
+    Given m_values;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_SETTINGS_H

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_TESTBED_H
+#define HIPSEC_TESTBED_H
+
+#include "hipsec-experiment.h"
+
+#include "ns3/hipsec-key-manager.h"
+#include "ns3/hipsec-link.h"
+
+#include <array>
+
+namespace ns3::hipsec
+{
+
+constexpr std::array<const char*, 2> ROLES{"initiator", "responder"};
+
+/// Connects a lambda to a trace source that has these arguments.
+template <typename... Arguments, typename Function>
+void
+Connect(const Ptr<Object>& object, const std::string& source, Function function)
+{
+    object->TraceConnectWithoutContext(source, Callback<void, Arguments...>(function));
+}
+
+inline double
+Milliseconds(Time time)
+{
+    return static_cast<double>(time.GetNanoSeconds()) / 1e6;
+}
+
+/// Sets ns-3's global state for one run, and clears it afterwards.
+class SimulationScope
+{
+  public:
+    SimulationScope(uint32_t seed, uint64_t run);
+    ~SimulationScope();
+    SimulationScope(const SimulationScope&) = delete;
+    SimulationScope& operator=(const SimulationScope&) = delete;
+};
+
+/// The network that the settings describe. Node 0 is the responder; the rest are initiators.
+class Testbed
+{
+  public:
+    Testbed(Settings settings, const RunOptions& options, uint32_t initiators);
+
+    Ptr<Node> GetNode(uint32_t i) const;
+    Ptr<KeyManager> Manager(uint32_t i) const;
+    Address ResponderName() const;
+    std::vector<Ptr<DeviceCpu>> Cpus(std::string_view role) const;
+
+    /// Starts the clock once the link is ready, and simulates until Simulator::Stop.
+    void Run(const std::function<void()>& start);
+    /// Since the clock started.
+    Time Elapsed() const;
+
+    /// The columns that every experiment has, as of now. Initiators' are their mean.
+    void AddCommonColumns(Record& record, bool ok) const;
+    /// What each role has been charged so far.
+    std::vector<Record> Charges() const;
+
+  private:
+    void InstallStack();
+    void InstallDevices() const;
+    void InstallProtocol() const;
+    void StartWhenReady(const std::function<void()>& start);
+    Usage UsageOf(std::string_view role) const;
+
+    SimulationScope m_scope;
+    Settings m_settings;
+    NodeContainer m_nodes;
+    std::shared_ptr<Link> m_link;
+    Time m_start;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_TESTBED_H

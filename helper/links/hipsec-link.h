@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_LINK_H
+#define HIPSEC_LINK_H
+
+#include "ns3/error-model.h"
+#include "ns3/hipsec-ip-address.h"
+#include "ns3/hipsec-random.h"
+#include "ns3/net-device-container.h"
+#include "ns3/node-container.h"
+#include "ns3/nstime.h"
+
+#include <memory>
+
+namespace ns3::hipsec
+{
+
+struct LinkSettings
+{
+    std::string kind = "ideal"; ///< or p2p, wifi-g, lowpan
+    double bitsPerSecond = 0;   ///< 0 for no limit
+    Time delay;                 ///< one way; on a radio link, as of a wired hop behind it
+    double loss = 0;            ///< of each packet or 6LoWPAN fragment, after link-layer retries
+    double frameLoss = 0;       ///< of each frame, before them
+    uint16_t mtu = 1500;
+    bool ipv6 = false;
+};
+
+/**
+ * A star: one hub and any number of spokes in one IP subnet, with neighbour caches filled.
+ * On ideal and p2p each spoke has a wire of its own; on wifi-g and lowpan all share one channel.
+ */
+class Link
+{
+  public:
+    /// The first node is the hub. All have an IP stack. Links of one simulation differ in subnet.
+    static std::shared_ptr<Link> Install(const LinkSettings& settings,
+                                         const NodeContainer& nodes,
+                                         uint8_t subnet = 1);
+    virtual ~Link() = default;
+
+    /// Of the node at this place in the container.
+    const IpAddress& GetAddress(size_t i) const;
+    /// Whether every spoke has associated.
+    virtual bool IsReady() const;
+    /// Frames are lost from now on, so that losses do not hold up association.
+    virtual void StartFrameLoss() = 0;
+
+  protected:
+    explicit Link(LinkSettings settings);
+
+    /// One for each node, in their order.
+    virtual NetDeviceContainer MakeDevices(const NodeContainer& nodes) = 0;
+    virtual IpAddress MakeAddress(size_t i, const Ptr<NetDevice>& device) const;
+
+    const LinkSettings& Settings() const;
+    uint8_t Subnet() const;
+    /// The place of the node with this address, or the number of nodes.
+    size_t IndexOf(const IpAddress& address) const;
+    bool Happens(double probability);
+    /// The first of this link's ns-3 random streams.
+    int64_t FirstStream() const;
+    /// Loses frames at the ith node's radio.
+    Ptr<ErrorModel> FrameErrors(size_t i) const;
+    /// Puts the spokes around the hub, well within radio range.
+    static void Place(const NodeContainer& nodes);
+
+  private:
+    static std::shared_ptr<Link> NewWire(const LinkSettings& settings);
+    static std::shared_ptr<Link> NewWifi(const LinkSettings& settings);
+    static std::shared_ptr<Link> NewLowpan(const LinkSettings& settings);
+
+    void Configure(const NetDeviceContainer& devices);
+
+    LinkSettings m_settings;
+    uint8_t m_subnet{};
+    std::vector<IpAddress> m_addresses;
+    std::map<IpAddress, size_t> m_indices;
+    std::unique_ptr<RandomSource> m_random;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_LINK_H

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The link lowpan: 6LoWPAN with header compression over 802.15.4 at 250 kbit/s, acknowledged.
+
+#include "hipsec-link.h"
+
+#include "ns3/lr-wpan-helper.h"
+#include "ns3/lr-wpan-net-device.h"
+#include "ns3/mobility-model.h"
+#include "ns3/simulator.h"
+#include "ns3/sixlowpan-helper.h"
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+class LowpanLink : public Link
+{
+  public:
+    explicit LowpanLink(const LinkSettings& settings)
+        : Link(settings)
+    {
+    }
+
+    void StartFrameLoss() override
+    {
+        for (size_t i = 0; i < m_radios.size() && Settings().frameLoss > 0; ++i)
+        {
+            m_radios[i]->GetPhy()->SetPostReceptionErrorModel(FrameErrors(i));
+        }
+    }
+
+  protected:
+    NetDeviceContainer MakeDevices(const NodeContainer& nodes) override
+    {
+        Place(nodes);
+        const NetDeviceContainer radios = m_helper.Install(nodes);
+        m_helper.CreateAssociatedPan(radios, Subnet());
+        const int64_t stream = FirstStream() + m_helper.AssignStreams(radios, FirstStream());
+        for (auto device = radios.Begin(); device != radios.End(); ++device)
+        {
+            auto* radio =
+                PeekPointer(m_radios.emplace_back(DynamicCast<lrwpan::LrWpanNetDevice>(*device)));
+            radio->GetPhy()->SetMobility(radio->GetNode()->GetObject<MobilityModel>());
+            radio->GetMac()->SetMcpsDataIndicationCallback(
+                [this, radio](const lrwpan::McpsDataIndicationParams& params,
+                              const Ptr<Packet>& frame) {
+                    if (!Happens(Settings().loss))
+                    {
+                        Simulator::Schedule(Settings().delay,
+                                            &lrwpan::LrWpanNetDevice::McpsDataIndication,
+                                            radio,
+                                            params,
+                                            frame);
+                    }
+                });
+        }
+        SixLowPanHelper sixlowpan;
+        NetDeviceContainer devices = sixlowpan.Install(radios);
+        sixlowpan.AssignStreams(devices, stream);
+        sixlowpan.AddContext(devices, 0, Ipv6Prefix(Prefix().data(), 64), Years(1));
+        return devices;
+    }
+
+    /// From the prefix and the short address, so that compression can leave it out.
+    IpAddress MakeAddress(size_t /*i*/, const Ptr<NetDevice>& device) const override
+    {
+        return IpAddress(Ipv6Address::MakeAutoconfiguredAddress(device->GetAddress(),
+                                                                Ipv6Address(Prefix().data())));
+    }
+
+  private:
+    Bytes Prefix() const
+    {
+        return Writer().U32(0x20010db8).U16(Subnet()).Zeros(10).Take();
+    }
+
+    LrWpanHelper m_helper; ///< it disposes of its channel when it goes
+    std::vector<Ptr<lrwpan::LrWpanNetDevice>> m_radios;
+};
+
+} // namespace
+
+std::shared_ptr<Link>
+Link::NewLowpan(const LinkSettings& settings)
+{
+    return std::make_shared<LowpanLink>(settings);
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The link wifi-g: 802.11g at a fixed rate, with the hub as the access point.
+
+#include "hipsec-link.h"
+
+#include "ns3/simulator.h"
+#include "ns3/ssid.h"
+#include "ns3/sta-wifi-mac.h"
+#include "ns3/string.h"
+#include "ns3/traffic-control-layer.h"
+#include "ns3/uinteger.h"
+#include "ns3/wifi-net-device.h"
+#include "ns3/yans-wifi-helper.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+class WifiLink : public Link
+{
+  public:
+    explicit WifiLink(const LinkSettings& settings)
+        : Link(settings)
+    {
+    }
+
+    bool IsReady() const override
+    {
+        return std::all_of(m_devices.begin() + 1,
+                           m_devices.end(),
+                           [this](const Ptr<WifiNetDevice>& station) {
+                               return DynamicCast<StaWifiMac>(station->GetMac())->IsAssociated() &&
+                                      m_devices[0]->GetRemoteStationManager()->IsAssociated(
+                                          station->GetMac()->GetAddress());
+                           });
+    }
+
+    void StartFrameLoss() override
+    {
+        for (size_t i = 0; i < m_devices.size() && Settings().frameLoss > 0; ++i)
+        {
+            m_devices[i]->GetPhy()->SetPostReceptionErrorModel(FrameErrors(i));
+        }
+    }
+
+  protected:
+    NetDeviceContainer MakeDevices(const NodeContainer& nodes) override
+    {
+        Place(nodes);
+        auto channelHelper = YansWifiChannelHelper::Default();
+        YansWifiPhyHelper phy;
+        phy.SetChannel(channelHelper.Create());
+        WifiHelper wifi;
+        wifi.SetStandard(WIFI_STANDARD_80211g);
+        const StringValue mode(
+            "ErpOfdmRate" + std::to_string(std::lround(Settings().bitsPerSecond / 1e6)) + "Mbps");
+        wifi.SetRemoteStationManager("ns3::ConstantRateWifiManager",
+                                     "DataMode",
+                                     mode,
+                                     "ControlMode",
+                                     mode);
+
+        const SsidValue ssid(Ssid("hipsec"));
+        WifiMacHelper mac;
+        mac.SetType("ns3::ApWifiMac", "Ssid", ssid);
+        NetDeviceContainer devices = wifi.Install(phy, mac, nodes.Get(0));
+        // Lost beacons must not end the association: loss is a setting, not an accident.
+        mac.SetType("ns3::StaWifiMac",
+                    "Ssid",
+                    ssid,
+                    "MaxMissedBeacons",
+                    UintegerValue(100'000'000));
+        devices.Add(wifi.Install(phy, mac, nodes.Begin() + 1, nodes.End()));
+        WifiHelper::AssignStreams(devices, FirstStream());
+
+        for (auto device = devices.Begin(); device != devices.End(); ++device)
+        {
+            m_devices.push_back(DynamicCast<WifiNetDevice>(*device));
+            (*device)->SetMtu(Settings().mtu);
+            (*device)->SetReceiveCallback(MakeCallback(&WifiLink::Receive, this));
+        }
+        return devices;
+    }
+
+  private:
+    /// Stands between the device and IP, where the node itself would.
+    bool Receive(Ptr<NetDevice> device,
+                 Ptr<const Packet> packet,
+                 uint16_t protocol,
+                 const Address& from)
+    {
+        if (!Happens(Settings().loss))
+        {
+            Simulator::Schedule(Settings().delay,
+                                &TrafficControlLayer::Receive,
+                                device->GetNode()->GetObject<TrafficControlLayer>(),
+                                device,
+                                packet,
+                                protocol,
+                                from,
+                                device->GetAddress(),
+                                NetDevice::PACKET_HOST);
+        }
+        return true;
+    }
+
+    std::vector<Ptr<WifiNetDevice>> m_devices;
+};
+
+} // namespace
+
+std::shared_ptr<Link>
+Link::NewWifi(const LinkSettings& settings)
+{
+    return std::make_shared<WifiLink>(settings);
+}
+
+} // namespace ns3::hipsec

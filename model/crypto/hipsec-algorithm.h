@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_ALGORITHM_H
+#define HIPSEC_ALGORITHM_H
+
+#include "ns3/hipsec-bytes.h"
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ns3::hipsec
+{
+
+enum class AlgorithmKind : uint8_t
+{
+    Signature,
+    SharedKey, ///< authentication by a pre-shared key
+    KeyExchange,
+    Hash,
+    Mac,
+    Cipher,
+    EspSuite,
+    KeyShare, ///< pre-distributed shares of pairwise keys
+};
+
+/// What a device spends time on.
+enum class Operation : uint8_t
+{
+    Sign,
+    Verify,
+    Keygen,
+    Shared, ///< the shared-secret step of a key exchange
+    PuzzleSetup,
+    PuzzleAttempt,
+    Hash,
+    Mac,
+    Encrypt,
+    Decrypt,
+    Evaluate,
+};
+
+const std::string& Name(Operation operation);
+/// Whether its cost grows with the number of bytes.
+bool IsSymmetric(Operation operation);
+
+/// An algorithm's number in a protocol.
+struct CodePoint
+{
+    uint16_t value;
+    bool standard; ///< false for a private or unassigned number
+};
+
+/// One entry of the catalogue. Fields that do not apply to its kind are zero.
+struct Algorithm
+{
+    std::string name;
+    AlgorithmKind kind{};
+    std::string family; ///< the mathematics, shared by all sizes: "rsa", "ecdh", "aes-cbc"
+    uint32_t bits{};    ///< the size that work grows with: of the modulus or the field
+    uint32_t securityBits{};
+    uint32_t publicKeyBytes{}; ///< raw, without any protocol's encoding
+    uint32_t signatureBytes{}; ///< raw
+    uint32_t secretBytes{};    ///< the shared secret of a key exchange
+    uint32_t digestBytes{};
+    uint32_t blockBytes{};
+    uint32_t keyBytes{};          ///< of a cipher, or of an ESP suite's cipher with its salt
+    uint32_t integrityKeyBytes{}; ///< of an ESP suite
+    bool certificateless{};       ///< a key generation centre binds the key to a name
+    std::string oid;              ///< of a hash or a curve
+    Bytes prime;                  ///< of a MODP group
+    const Algorithm* hash{};      ///< under an HMAC, or the one that suits a signature's strength
+    const Algorithm* hmac{};      ///< over a hash
+    std::map<std::string, CodePoint, std::less<>> codes;
+
+    /// Its number in a registry such as "hipv2". Throws InputError if it has none.
+    CodePoint Code(std::string_view registry) const;
+    bool HasCode(std::string_view registry, uint16_t value) const;
+    /// Those that a profile can price for it.
+    std::vector<Operation> Operations() const;
+};
+
+using Algorithms = std::vector<const Algorithm*>;
+
+/// The first of the algorithms that has this number in the registry, or null.
+const Algorithm* FindByCode(const Algorithms& algorithms,
+                            std::string_view registry,
+                            uint16_t value);
+
+/// Every algorithm that the module knows, from model/data/algorithms.
+class Catalogue
+{
+  public:
+    static const Catalogue& Builtin();
+
+    /// Throws InputError, with the nearest names, unless there is one of the kinds (or of any).
+    const Algorithm& Get(std::string_view name, const std::vector<AlgorithmKind>& kinds = {}) const;
+    /// In the order of the files.
+    Algorithms All(const std::vector<AlgorithmKind>& kinds = {}) const;
+
+  private:
+    Catalogue();
+
+    std::deque<Algorithm> m_algorithms;
+    std::map<std::string, Algorithm*, std::less<>> m_byName;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_ALGORITHM_H

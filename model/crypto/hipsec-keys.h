@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_KEYS_H
+#define HIPSEC_KEYS_H
+
+#include "hipsec-algorithm.h"
+
+namespace ns3::hipsec
+{
+
+/**
+ * A signature key in raw form, from which each protocol makes its own encoding:
+ * RSA is e | n, DSA is q | p | g | y, ECDSA is x | y, and CLS is npk. All but e have fixed widths.
+ */
+struct PublicKey
+{
+    const Algorithm* algorithm{};
+    Bytes value;
+    Bytes identity; ///< the name that a certificateless key was issued for; else unused
+};
+
+struct KeyPair
+{
+    PublicKey publicKey;
+    Bytes secret; ///< in the provider's own form
+};
+
+/// One side's part of a key exchange.
+struct KexKey
+{
+    const Algorithm* algorithm{};
+    Bytes secret;
+    Bytes publicValue;
+};
+
+/// How a protocol applies a signature algorithm to a message.
+struct SignatureForm
+{
+    const Algorithm* hash{}; ///< null if the message is already a digest
+    bool pss{};              ///< RSA: PSS padding in place of PKCS #1 v1.5
+    bool der{};              ///< DSA, ECDSA: a DER sequence in place of r | s
+};
+
+/// Whether its signatures are two numbers, r | s.
+bool SignsWithPair(const Algorithm& algorithm);
+
+/// The fields of a raw RSA key.
+struct RsaFields
+{
+    explicit RsaFields(const PublicKey& key);
+    ByteView exponent;
+    ByteView modulus;
+};
+
+/// The fields of a raw DSA key.
+struct DsaFields
+{
+    explicit DsaFields(const PublicKey& key);
+    ByteView q;
+    ByteView p;
+    ByteView g;
+    ByteView y;
+};
+
+/// The RSA key of these numbers, if one of the algorithms has its size. Throws Malformed.
+PublicKey MakeRsaKey(const Algorithms& accepted, ByteView exponent, ByteView modulus);
+/// A key of any other family, if one of the algorithms has its size. Throws Malformed.
+PublicKey MakeKey(const Algorithms& accepted, std::string_view family, ByteView value);
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_KEYS_H

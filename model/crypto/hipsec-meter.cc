@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-meter.h"
+
+#include "hipsec-symmetric.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace ns3::hipsec
+{
+
+Meter::Meter(std::unique_ptr<Provider> provider, AttemptBudget budget)
+    : m_provider(std::move(provider)),
+      m_budget(std::move(budget))
+{
+}
+
+Provider&
+Meter::GetProvider()
+{
+    return *m_provider;
+}
+
+void
+Meter::SetKeysCached(bool cached)
+{
+    m_keysCached = cached;
+}
+
+Workload
+Meter::TakeWork()
+{
+    return std::exchange(m_work, {});
+}
+
+Bytes
+Meter::Random(size_t count)
+{
+    return m_provider->Random().Take(count);
+}
+
+Bytes
+Meter::Hash(const Algorithm& hash, ByteView data)
+{
+    m_work.push_back({&hash, Operation::Hash, 1, data.size()});
+    return symmetric::Hash(hash, data);
+}
+
+Bytes
+Meter::Hmac(const Algorithm& hash, ByteView key, ByteView data)
+{
+    m_work.push_back({hash.hmac, Operation::Mac, 1, data.size()});
+    return symmetric::Hmac(hash, key, data);
+}
+
+Bytes
+Meter::Hkdf(const Algorithm& hash, ByteView salt, ByteView secret, ByteView info, size_t length)
+{
+    const Bytes key = Hmac(hash, salt, secret);
+    Bytes output;
+    Bytes block;
+    for (unsigned counter = 1; output.size() < length; ++counter)
+    {
+        block = Hmac(hash, key, Writer().Put(block).Put(info).U8(counter).Take());
+        output.insert(output.end(), block.begin(), block.end());
+    }
+    output.resize(length);
+    return output;
+}
+
+Bytes
+Meter::Encrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data)
+{
+    m_work.push_back({&cipher, Operation::Encrypt, 1, data.size()});
+    return symmetric::Encrypt(cipher, key, iv, data);
+}
+
+Bytes
+Meter::Decrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data)
+{
+    m_work.push_back({&cipher, Operation::Decrypt, 1, data.size()});
+    return symmetric::Decrypt(cipher, key, iv, data);
+}
+
+void
+Meter::RecordSignature(const Algorithm& algorithm,
+                       Operation operation,
+                       const SignatureForm& form,
+                       size_t bytes)
+{
+    if (form.hash != nullptr)
+    {
+        m_work.push_back({form.hash, Operation::Hash, 1, bytes});
+    }
+    m_work.push_back({&algorithm, operation});
+}
+
+Bytes
+Meter::Sign(const KeyPair& key, const SignatureForm& form, ByteView message)
+{
+    RecordSignature(*key.publicKey.algorithm, Operation::Sign, form, message.size());
+    return m_provider->Sign(key, form, message);
+}
+
+bool
+Meter::Verify(const PublicKey& key, const SignatureForm& form, ByteView message, ByteView signature)
+{
+    RecordSignature(*key.algorithm, Operation::Verify, form, message.size());
+    return m_provider->Verify(key, form, message, signature);
+}
+
+KexKey
+Meter::Offer(const Algorithm& group)
+{
+    return Offer(group, Random(32));
+}
+
+KexKey
+Meter::Offer(const Algorithm& group, ByteView seed)
+{
+    if (!m_keysCached)
+    {
+        m_work.push_back({&group, Operation::Keygen});
+    }
+    KexKey key = Recall(group, seed);
+    key.publicValue = m_provider->PublicValue(group, key.secret);
+    return key;
+}
+
+KexKey
+Meter::Recall(const Algorithm& group, ByteView seed)
+{
+    // Twice the security level, and 80 bits more so that reducing it leaves no bias.
+    static const Algorithm& hash = Catalogue::Builtin().Get("sha512");
+    const size_t length = (group.securityBits / 4) + 10;
+    Bytes secret = Concat(
+        {symmetric::Hmac(hash, seed, AsBytes("1")), symmetric::Hmac(hash, seed, AsBytes("2"))});
+    secret.resize(length);
+    return {&group, secret, {}};
+}
+
+Meter::Acceptance
+Meter::Accept(const Algorithm& group, ByteView offer)
+{
+    const KexKey key = Offer(group);
+    return {key.publicValue, Finish(key, offer)};
+}
+
+Bytes
+Meter::Finish(const KexKey& offered, ByteView reply)
+{
+    auto secret = m_provider->Agree(*offered.algorithm, offered.secret, reply);
+    if (!secret)
+    {
+        throw Malformed("invalid key-exchange value");
+    }
+    m_work.push_back({offered.algorithm, Operation::Shared});
+    return *secret;
+}
+
+std::optional<Bytes>
+Meter::Solve(const Puzzle& puzzle, Duration lifetime)
+{
+    if (puzzle.difficulty == 0)
+    {
+        return Random(puzzle.solutionBytes);
+    }
+    if (puzzle.difficulty > m_provider->MaxPuzzleDifficulty())
+    {
+        return std::nullopt;
+    }
+    const auto result = m_provider->Solve(puzzle,
+                                          m_budget ? m_budget(*puzzle.hash, lifetime)
+                                                   : std::numeric_limits<uint64_t>::max());
+    m_work.push_back({puzzle.hash, Operation::PuzzleSetup});
+    m_work.push_back({puzzle.hash, Operation::PuzzleAttempt, result.attempts});
+    return result.solution;
+}
+
+bool
+Meter::Check(const Puzzle& puzzle, ByteView solution)
+{
+    if (puzzle.difficulty == 0)
+    {
+        return true;
+    }
+    m_work.push_back({puzzle.hash, Operation::Hash, 1, puzzle.prefix.size() + solution.size()});
+    return m_provider->Check(puzzle, solution);
+}
+
+} // namespace ns3::hipsec

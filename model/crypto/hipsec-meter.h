@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_METER_H
+#define HIPSEC_METER_H
+
+#include "hipsec-provider.h"
+
+#include <chrono>
+#include <functional>
+
+namespace ns3::hipsec
+{
+
+using Duration = std::chrono::nanoseconds;
+
+/// Operations of one kind that were carried out.
+struct Work
+{
+    const Algorithm* algorithm;
+    Operation operation;
+    uint64_t count = 1;
+    uint64_t bytes = 0; ///< of all of them together
+};
+
+using Workload = std::vector<Work>;
+
+/// The only way from protocol code to cryptography. It records every operation for pricing.
+class Meter
+{
+  public:
+    /// How many puzzle attempts with a hash the device can make in a given time.
+    using AttemptBudget = std::function<uint64_t(const Algorithm&, Duration)>;
+
+    explicit Meter(std::unique_ptr<Provider> provider, AttemptBudget budget = {});
+
+    Provider& GetProvider();
+    /// Whether key-exchange keys are made ahead of time, and so not charged for.
+    void SetKeysCached(bool cached);
+    /// What was recorded since the last call.
+    Workload TakeWork();
+
+    /// Runs work that the device does ahead of time, and so is not charged for.
+    template <typename Function>
+    auto Uncharged(Function function)
+    {
+        const size_t recorded = m_work.size();
+        auto result = function();
+        m_work.resize(recorded);
+        return result;
+    }
+
+    Bytes Random(size_t count);
+    Bytes Hash(const Algorithm& hash, ByteView data);
+    Bytes Hmac(const Algorithm& hash, ByteView key, ByteView data);
+    /// RFC 5869.
+    Bytes Hkdf(const Algorithm& hash, ByteView salt, ByteView secret, ByteView info, size_t length);
+    Bytes Encrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data);
+    Bytes Decrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data);
+
+    /// Hashing the message is recorded apart: benchmarks time the signing of a digest.
+    Bytes Sign(const KeyPair& key, const SignatureForm& form, ByteView message);
+    bool Verify(const PublicKey& key,
+                const SignatureForm& form,
+                ByteView message,
+                ByteView signature);
+
+    struct Acceptance
+    {
+        Bytes reply;
+        Bytes secret;
+    };
+
+    /// The first step of a key exchange: a new key, whose public value goes to the peer.
+    KexKey Offer(const Algorithm& group);
+    /// The same from a seed, for a side that keeps no state until the reply comes.
+    KexKey Offer(const Algorithm& group, ByteView seed);
+    /// The secret half of the key that was offered from this seed.
+    static KexKey Recall(const Algorithm& group, ByteView seed);
+    /// The second step, at the peer. Throws Malformed.
+    Acceptance Accept(const Algorithm& group, ByteView offer);
+    /// The third step: the shared secret at the side that offered. Throws Malformed.
+    Bytes Finish(const KexKey& offered, ByteView reply);
+
+    /// Empty if the lifetime ran out first. Difficulty 0 costs nothing.
+    std::optional<Bytes> Solve(const Puzzle& puzzle, Duration lifetime);
+    bool Check(const Puzzle& puzzle, ByteView solution);
+
+  private:
+    void RecordSignature(const Algorithm& algorithm,
+                         Operation operation,
+                         const SignatureForm& form,
+                         size_t bytes);
+
+    std::unique_ptr<Provider> m_provider;
+    AttemptBudget m_budget;
+    bool m_keysCached = false;
+    Workload m_work;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_METER_H

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_PROVIDER_H
+#define HIPSEC_PROVIDER_H
+
+#include "hipsec-keys.h"
+#include "hipsec-random.h"
+
+#include <memory>
+
+namespace ns3::hipsec
+{
+
+/// Find J such that the low bits of hash(prefix | J) are zero (RFC 7401 section 6.3).
+struct Puzzle
+{
+    const Algorithm* hash;
+    Bytes prefix;
+    size_t solutionBytes;
+    unsigned difficulty;
+};
+
+struct PuzzleResult
+{
+    std::optional<Bytes> solution;
+    uint64_t attempts;
+};
+
+/// Public-key cryptography and puzzles. Protocols reach it through the Meter.
+class Provider
+{
+  public:
+    explicit Provider(std::unique_ptr<RandomSource> random);
+    virtual ~Provider() = default;
+
+    RandomSource& Random();
+    /// Replaces the source of all further randomness.
+    virtual void SetRandom(std::unique_ptr<RandomSource> random);
+
+    virtual bool Supports(const Algorithm& algorithm) const = 0;
+    /// Throws InputError unless it does.
+    void Require(const Algorithm& algorithm) const;
+    virtual unsigned MaxPuzzleDifficulty() const = 0;
+
+    /// The identity matters to certificateless schemes only.
+    virtual KeyPair GenerateKeyPair(const Algorithm& algorithm, ByteView identity) = 0;
+    /// DER signatures of one algorithm all have one length, so that packet sizes are certain.
+    Bytes Sign(const KeyPair& key, const SignatureForm& form, ByteView message);
+    bool Verify(const PublicKey& key,
+                const SignatureForm& form,
+                ByteView message,
+                ByteView signature);
+
+    /// The public value that belongs to a key-exchange secret.
+    virtual Bytes PublicValue(const Algorithm& group, ByteView secret) = 0;
+    /// The shared secret; empty if the peer's value is not a valid one.
+    virtual std::optional<Bytes> Agree(const Algorithm& group,
+                                       ByteView secret,
+                                       ByteView peerValue) = 0;
+
+    virtual PuzzleResult Solve(const Puzzle& puzzle, uint64_t maxAttempts) = 0;
+    virtual bool Check(const Puzzle& puzzle, ByteView solution) = 0;
+
+  protected:
+    /// These two work on signatures of the algorithm's raw size.
+    virtual Bytes SignRaw(const KeyPair& key, const SignatureForm& form, ByteView message) = 0;
+    virtual bool VerifyRaw(const PublicKey& key,
+                           const SignatureForm& form,
+                           ByteView message,
+                           ByteView signature) = 0;
+
+    /// Gives r | s the leading bits that lead to the commonest DER length.
+    static Bytes WithUsualLength(const Algorithm& algorithm, Bytes pair);
+
+  private:
+    std::unique_ptr<RandomSource> m_random;
+};
+
+/// "model" or "real".
+std::unique_ptr<Provider> MakeProvider(std::string_view name, std::unique_ptr<RandomSource> random);
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_PROVIDER_H

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-real-provider.h"
+
+#include "hipsec-real-schemes.h"
+#include "hipsec-symmetric.h"
+
+#include <cryptopp/cryptlib.h>
+#include <cryptopp/misc.h>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+const std::map<std::string, const real::SignatureScheme*>&
+SignatureSchemes()
+{
+    static const std::map<std::string, const real::SignatureScheme*> schemes{
+        {"rsa", &real::Rsa()},
+        {"dsa", &real::Dsa()},
+        {"ecdsa", &real::Ecdsa()}};
+    return schemes;
+}
+
+const std::map<std::string, const real::AgreementScheme*>&
+AgreementSchemes()
+{
+    static const std::map<std::string, const real::AgreementScheme*> schemes{
+        {"modp", &real::Modp()},
+        {"ecdh", &real::Ecdh()},
+        {"x25519", &real::X25519()}};
+    return schemes;
+}
+
+const real::SignatureScheme&
+Signatures(const Algorithm& algorithm)
+{
+    return *SignatureSchemes().at(algorithm.family);
+}
+
+const real::AgreementScheme&
+Agreement(const Algorithm& algorithm)
+{
+    return *AgreementSchemes().at(algorithm.family);
+}
+
+bool
+LowBitsAreZero(ByteView digest, unsigned bits)
+{
+    for (unsigned bit = 0; bit < bits; ++bit)
+    {
+        if (bit / 8 >= digest.size() ||
+            ((digest[digest.size() - 1 - (bit / 8)] >> (bit % 8)) & 1) != 0)
+        {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+bool
+RealProvider::Supports(const Algorithm& algorithm) const
+{
+    return algorithm.kind == AlgorithmKind::SharedKey ||
+           SignatureSchemes().contains(algorithm.family) ||
+           AgreementSchemes().contains(algorithm.family);
+}
+
+unsigned
+RealProvider::MaxPuzzleDifficulty() const
+{
+    return 24;
+}
+
+KeyPair
+RealProvider::GenerateKeyPair(const Algorithm& algorithm, ByteView /*identity*/)
+{
+    Require(algorithm);
+    return Signatures(algorithm).Generate(algorithm, Random());
+}
+
+Bytes
+RealProvider::SignRaw(const KeyPair& key, const SignatureForm& form, ByteView message)
+{
+    return Signatures(*key.publicKey.algorithm).Sign(key, form, message, Random());
+}
+
+bool
+RealProvider::VerifyRaw(const PublicKey& key,
+                        const SignatureForm& form,
+                        ByteView message,
+                        ByteView signature)
+{
+    try
+    {
+        return Signatures(*key.algorithm).Verify(key, form, message, signature);
+    }
+    catch (const CryptoPP::Exception&)
+    {
+        return false; // a peer's key need not be a valid one
+    }
+}
+
+Bytes
+RealProvider::PublicValue(const Algorithm& group, ByteView secret)
+{
+    return Agreement(group).PublicValue(group, secret);
+}
+
+std::optional<Bytes>
+RealProvider::Agree(const Algorithm& group, ByteView secret, ByteView peerValue)
+{
+    if (peerValue.size() != group.publicKeyBytes)
+    {
+        return std::nullopt;
+    }
+    return Agreement(group).Agree(group, secret, peerValue);
+}
+
+PuzzleResult
+RealProvider::Solve(const Puzzle& puzzle, uint64_t maxAttempts)
+{
+    const auto hash = symmetric::NewHash(*puzzle.hash);
+    Bytes input = Concat({puzzle.prefix, Random().Take(puzzle.solutionBytes)});
+    const auto solution = std::span(input).last(puzzle.solutionBytes);
+    Bytes digest(hash->DigestSize());
+    for (uint64_t failed = 0; failed < maxAttempts; ++failed)
+    {
+        hash->CalculateDigest(digest.data(), input.data(), input.size());
+        if (LowBitsAreZero(digest, puzzle.difficulty))
+        {
+            return {Copy(solution), failed + 1};
+        }
+        CryptoPP::IncrementCounterByOne(solution.data(), solution.size());
+    }
+    return {std::nullopt, maxAttempts};
+}
+
+bool
+RealProvider::Check(const Puzzle& puzzle, ByteView solution)
+{
+    return LowBitsAreZero(symmetric::Hash(*puzzle.hash, Concat({puzzle.prefix, solution})),
+                          puzzle.difficulty);
+}
+
+} // namespace ns3::hipsec

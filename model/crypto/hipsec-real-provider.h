@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_REAL_PROVIDER_H
+#define HIPSEC_REAL_PROVIDER_H
+
+#include "hipsec-provider.h"
+
+namespace ns3::hipsec
+{
+
+/// Real cryptography, from Crypto++.
+class RealProvider : public Provider
+{
+  public:
+    using Provider::Provider;
+
+    bool Supports(const Algorithm& algorithm) const override;
+    unsigned MaxPuzzleDifficulty() const override;
+    KeyPair GenerateKeyPair(const Algorithm& algorithm, ByteView identity) override;
+    Bytes PublicValue(const Algorithm& group, ByteView secret) override;
+    std::optional<Bytes> Agree(const Algorithm& group,
+                               ByteView secret,
+                               ByteView peerValue) override;
+    PuzzleResult Solve(const Puzzle& puzzle, uint64_t maxAttempts) override;
+    bool Check(const Puzzle& puzzle, ByteView solution) override;
+
+  protected:
+    Bytes SignRaw(const KeyPair& key, const SignatureForm& form, ByteView message) override;
+    bool VerifyRaw(const PublicKey& key,
+                   const SignatureForm& form,
+                   ByteView message,
+                   ByteView signature) override;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_REAL_PROVIDER_H

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_REAL_SCHEMES_H
+#define HIPSEC_REAL_SCHEMES_H
+
+#include "hipsec-keys.h"
+#include "hipsec-random.h"
+
+/// The families of algorithms behind the real provider.
+namespace ns3::hipsec::real
+{
+
+struct SignatureScheme
+{
+    virtual ~SignatureScheme() = default;
+    virtual KeyPair Generate(const Algorithm& algorithm, RandomSource& random) const = 0;
+    virtual Bytes Sign(const KeyPair& key,
+                       const SignatureForm& form,
+                       ByteView message,
+                       RandomSource& random) const = 0;
+    virtual bool Verify(const PublicKey& key,
+                        const SignatureForm& form,
+                        ByteView message,
+                        ByteView signature) const = 0;
+};
+
+struct AgreementScheme
+{
+    virtual ~AgreementScheme() = default;
+    virtual Bytes PublicValue(const Algorithm& group, ByteView secret) const = 0;
+    /// The peer's value has the right length.
+    virtual std::optional<Bytes> Agree(const Algorithm& group,
+                                       ByteView secret,
+                                       ByteView peerValue) const = 0;
+};
+
+const SignatureScheme& Rsa();
+const SignatureScheme& Dsa();
+const SignatureScheme& Ecdsa();
+const AgreementScheme& Modp();
+const AgreementScheme& Ecdh();
+const AgreementScheme& X25519();
+
+} // namespace ns3::hipsec::real
+
+#endif // HIPSEC_REAL_SCHEMES_H

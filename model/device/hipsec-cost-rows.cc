@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-cost-rows.h"
+
+#include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-text.h"
+
+#include <algorithm>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+constexpr double MAX_MS = 1e8;
+
+CostKey
+ReadKey(const Row& row)
+{
+    for (const auto& column : CostColumns().required)
+    {
+        if (row.Get(column).empty())
+        {
+            row.Fail(column + " is empty; fill it in or remove the row");
+        }
+    }
+    const Algorithm* algorithm = nullptr;
+    try
+    {
+        algorithm = &Catalogue::Builtin().Get(row.Get("algorithm"));
+    }
+    catch (const InputError& error)
+    {
+        row.Fail(error.what());
+    }
+    std::vector<std::string> names;
+    for (Operation operation : algorithm->Operations())
+    {
+        if (Name(operation) == Lower(row.Get("operation")))
+        {
+            return {algorithm, operation};
+        }
+        names.push_back(Name(operation));
+    }
+    if (names.empty())
+    {
+        row.Fail(algorithm->name +
+                 " has no costs of its own; give those of its cipher and its MAC");
+    }
+    row.Fail(UnknownName(algorithm->name + " operation", row.Get("operation"), names));
+}
+
+Basis
+ReadBasis(const Row& row)
+{
+    const std::string given = Lower(row.Get("basis"));
+    if (given.empty() || given == Name(Basis::Measured))
+    {
+        return row.Get("source").empty() ? Basis::User : Basis::Measured;
+    }
+    for (Basis basis : {Basis::User, Basis::Fitted, Basis::Derived})
+    {
+        if (given == Name(basis))
+        {
+            return basis;
+        }
+    }
+    row.Fail(UnknownName("basis", given, {"measured", "user", "fitted", "derived"}));
+}
+
+double
+TimeOf(const Row& row)
+{
+    return row.Number("time_ms", MAX_MS).value_or(0);
+}
+
+double
+BytesOf(const Row& row)
+{
+    return row.Number("bytes", 1e9).value_or(0);
+}
+
+Cost
+ReadCost(const Row& row)
+{
+    Cost cost{TimeOf(row),
+              row.Number("ms_per_byte", MAX_MS).value_or(0),
+              {},
+              row.Number("current_ma", 1e6),
+              row.Number("voltage_v", 1e3),
+              ReadBasis(row),
+              row.Get("source")};
+    cost.bounds = {row.Number("low_factor", 1).value_or(1),
+                   row.Number("high_factor", 1e9).value_or(1)};
+    if (cost.bounds.high < 1)
+    {
+        row.Fail("high_factor multiplies the time, so it must be 1 or more");
+    }
+    return cost;
+}
+
+/// Least squares on relative errors, so that short messages count as much as long ones.
+void
+FitSizes(const std::vector<const Row*>& rows, Cost& cost)
+{
+    double w = 0;
+    double wx = 0;
+    double wy = 0;
+    double wxx = 0;
+    double wxy = 0;
+    for (const Row* row : rows)
+    {
+        const double x = BytesOf(*row);
+        const double y = TimeOf(*row);
+        const double weight = y > 0 ? 1 / (y * y) : 1;
+        w += weight;
+        wx += weight * x;
+        wy += weight * y;
+        wxx += weight * x * x;
+        wxy += weight * x * y;
+    }
+    const double proportional = wxy / wxx;
+    const double slope =
+        rows.size() > 1 ? ((w * wxy) - (wx * wy)) / ((w * wxx) - (wx * wx)) : proportional;
+    cost.byteMs = std::clamp(slope, 0.0, proportional);
+    cost.callMs = slope >= proportional ? 0 : (wy - (cost.byteMs * wx)) / w;
+}
+
+void
+RefuseSeveralDevices(const std::vector<Row>& rows)
+{
+    std::string first;
+    for (const Row& row : rows)
+    {
+        const std::string device = row.Get("device");
+        first = first.empty() ? device : first;
+        if (!device.empty() && Lower(device) != Lower(first))
+        {
+            row.Fail(Text("several devices in one file ('",
+                          first,
+                          "' and '",
+                          device,
+                          "'); a profile is one device, so split the file"));
+        }
+    }
+}
+
+} // namespace
+
+const Columns&
+CostColumns()
+{
+    static const Columns columns{{"algorithm", "operation", "time_ms"},
+                                 {"bytes",
+                                  "ms_per_byte",
+                                  "current_ma",
+                                  "voltage_v",
+                                  "source",
+                                  "basis",
+                                  "low_factor",
+                                  "high_factor",
+                                  "device",
+                                  "library",
+                                  "note"},
+                                 {"time_ms",
+                                  "bytes",
+                                  "ms_per_byte",
+                                  "current_ma",
+                                  "voltage_v",
+                                  "low_factor",
+                                  "high_factor"}};
+    return columns;
+}
+
+CostTable
+ReadCosts(const std::vector<Row>& rows)
+{
+    RefuseSeveralDevices(rows);
+    CostTable costs;
+    std::map<CostKey, std::vector<const Row*>> sized;
+    for (const Row& row : rows)
+    {
+        const CostKey key = ReadKey(row);
+        const bool hasSize = IsSymmetric(key.operation) && BytesOf(row) > 0;
+        for (const Row* other : sized[key])
+        {
+            if (!hasSize || BytesOf(*other) == 0 || BytesOf(*other) == BytesOf(row))
+            {
+                row.Fail(Text("duplicate row for ",
+                              key.ToString(),
+                              " (also ",
+                              other->where,
+                              "); keep one"));
+            }
+        }
+        if (hasSize && row.cells.contains("ms_per_byte"))
+        {
+            row.Fail("give bytes or ms_per_byte, not both");
+        }
+        sized[key].push_back(&row);
+        Cost& cost = costs.try_emplace(key, ReadCost(row)).first->second;
+        if (hasSize)
+        {
+            FitSizes(sized[key], cost);
+        }
+    }
+    return costs;
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-cpu.h"
+
+#include "ns3/double.h"
+#include "ns3/enum.h"
+#include "ns3/simulator.h"
+#include "ns3/uinteger.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace ns3
+{
+
+using namespace hipsec;
+
+NS_OBJECT_ENSURE_REGISTERED(DeviceCpu);
+
+namespace
+{
+
+/// Longer than any run (23 days), yet far from overflowing ns-3's clock.
+constexpr double LONGEST_MS = 2e9;
+
+Time
+Scale(Time time, double factor)
+{
+    return NanoSeconds(std::llround(static_cast<double>(time.GetNanoSeconds()) * factor));
+}
+
+} // namespace
+
+TypeId
+DeviceCpu::GetTypeId()
+{
+    static const TypeId tid =
+        TypeId("ns3::DeviceCpu")
+            .SetParent<Object>()
+            .SetGroupName("Hipsec")
+            .AddConstructor<DeviceCpu>()
+            .AddAttribute("Cores",
+                          "How many jobs can run at once.",
+                          UintegerValue(1),
+                          MakeUintegerAccessor(&DeviceCpu::m_cores),
+                          MakeUintegerChecker<uint32_t>(1, 1024))
+            .AddAttribute("QueueLimit",
+                          "How many jobs can wait; more are dropped.",
+                          UintegerValue(1024),
+                          MakeUintegerAccessor(&DeviceCpu::m_queueLimit),
+                          MakeUintegerChecker<uint32_t>())
+            .AddAttribute(
+                "BackgroundLoad",
+                "The share of each core that other software takes, making every job last longer.",
+                DoubleValue(0),
+                MakeDoubleAccessor(&DeviceCpu::m_backgroundLoad),
+                MakeDoubleChecker<double>(0, 0.99))
+            .AddAttribute("Estimates",
+                          "Which end of their bounds derived costs take.",
+                          EnumValue(Estimate::Central),
+                          MakeEnumAccessor<Estimate>(&DeviceCpu::m_estimate),
+                          MakeEnumChecker(Estimate::Central,
+                                          "central",
+                                          Estimate::Low,
+                                          "low",
+                                          Estimate::High,
+                                          "high"))
+            .AddAttribute("Costs",
+                          "Which operations take time.",
+                          EnumValue(Charged::All),
+                          MakeEnumAccessor<Charged>(&DeviceCpu::m_charged),
+                          MakeEnumChecker(Charged::All, "all", Charged::PublicKey, "public-key"))
+            .AddTraceSource("QueueLength",
+                            "Jobs waiting for a core.",
+                            MakeTraceSourceAccessor(&DeviceCpu::m_queueLength),
+                            "ns3::TracedValueCallback::Uint32")
+            .AddTraceSource("BusyCores",
+                            "Cores running a job.",
+                            MakeTraceSourceAccessor(&DeviceCpu::m_busyCores),
+                            "ns3::TracedValueCallback::Uint32")
+            .AddTraceSource("Finished",
+                            "A job has finished.",
+                            MakeTraceSourceAccessor(&DeviceCpu::m_finishedTrace),
+                            "ns3::DeviceCpu::ReportCallback")
+            .AddTraceSource("Drop",
+                            "A job met a full queue.",
+                            MakeTraceSourceAccessor(&DeviceCpu::m_dropTrace),
+                            "ns3::TracedValueCallback::Void");
+    return tid;
+}
+
+void
+DeviceCpu::SetProfile(std::shared_ptr<const Profile> profile)
+{
+    NS_ABORT_MSG_IF(m_profile, "a CPU keeps the profile that it was given");
+    m_profile = std::move(profile);
+}
+
+const Profile&
+DeviceCpu::GetProfile() const
+{
+    NS_ABORT_MSG_UNLESS(m_profile, "this CPU has no profile; install it with DeviceProfileHelper");
+    return *m_profile;
+}
+
+uint32_t
+DeviceCpu::GetCores() const
+{
+    return m_cores;
+}
+
+double
+DeviceCpu::GetBackgroundLoad() const
+{
+    return m_backgroundLoad;
+}
+
+void
+DeviceCpu::DoDispose()
+{
+    for (Running& running : m_running)
+    {
+        running.end.Cancel();
+    }
+    m_running.clear();
+    m_queue.clear();
+    Object::DoDispose();
+}
+
+bool
+DeviceCpu::Submit(Job job)
+{
+    const bool canStart = m_running.size() < m_cores && LaneIsFree(job.lane);
+    if (!job.essential && !canStart && m_queue.size() >= m_queueLimit)
+    {
+        m_dropTrace();
+        return false;
+    }
+    m_queue.push_back({std::move(job), Simulator::Now()});
+    Dispatch();
+    return true;
+}
+
+bool
+DeviceCpu::Execute(Time duration, std::function<void()> done)
+{
+    return Submit({{},
+                   [done = std::move(done)](const Report&) {
+                       if (done)
+                       {
+                           done();
+                       }
+                   },
+                   duration});
+}
+
+bool
+DeviceCpu::Execute(Workload work, std::function<void()> done)
+{
+    return Submit({[work = std::move(work)] { return work; },
+                   [done = std::move(done)](const Report&) {
+                       if (done)
+                       {
+                           done();
+                       }
+                   },
+                   Time()});
+}
+
+bool
+DeviceCpu::LaneIsFree(uint64_t lane) const
+{
+    return lane == 0 ||
+           std::ranges::none_of(m_running, [&](const Running& r) { return r.job.lane == lane; });
+}
+
+void
+DeviceCpu::Dispatch()
+{
+    while (m_running.size() < m_cores)
+    {
+        const auto next = std::ranges::find_if(m_queue, [this](const Waiting& w) {
+            return LaneIsFree(w.job.lane);
+        });
+        if (next == m_queue.end())
+        {
+            break;
+        }
+        Waiting waiting = std::move(*next);
+        m_queue.erase(next);
+        Start(std::move(waiting));
+    }
+    m_queueLength = m_queue.size();
+    m_busyCores = m_running.size();
+}
+
+void
+DeviceCpu::Start(Waiting waiting)
+{
+    // It holds its core before it runs, in case it submits further jobs.
+    const auto running = m_running.insert(
+        m_running.end(),
+        {std::move(waiting.job), {waiting.submitted, Simulator::Now(), Simulator::Now(), {}}, {}});
+    std::vector<Charge> charges;
+    for (const Work& work : running->job.run ? running->job.run() : Workload())
+    {
+        if (Charges(work.operation))
+        {
+            charges.push_back(Price(work,
+                                    &GetProfile().Get({work.algorithm, work.operation}),
+                                    GetProfile().Milliseconds(work, m_estimate)));
+        }
+    }
+    if (running->job.extra.IsStrictlyPositive())
+    {
+        charges.push_back(Price({}, nullptr, running->job.extra.GetSeconds() * 1e3));
+    }
+    Time total;
+    for (const Charge& charge : charges)
+    {
+        total += charge.time;
+    }
+    const Time duration = Scale(total, 1 / (1 - m_backgroundLoad));
+    running->report.charges = std::move(charges);
+    running->report.finished += duration;
+    running->end = Simulator::Schedule(duration, [this, running] { Finish(running); });
+}
+
+void
+DeviceCpu::Finish(std::list<Running>::iterator running)
+{
+    // The job leaves its core only after its outputs, which may cancel what is queued behind it.
+    const Report report = std::exchange(running->report, {});
+    for (const Charge& charge : report.charges)
+    {
+        m_usage.Add(charge);
+    }
+    m_finishedTrace(report);
+    if (running->job.done)
+    {
+        running->job.done(report);
+    }
+    m_running.erase(running);
+    Dispatch();
+}
+
+Charge
+DeviceCpu::Price(const Work& work, const Cost* cost, double milliseconds) const
+{
+    milliseconds = std::min(milliseconds, LONGEST_MS);
+    const auto milliwatts = GetProfile().ActiveMilliwatts(cost, m_estimate);
+    return {work,
+            cost,
+            NanoSeconds(std::llround(milliseconds * 1e6)),
+            milliwatts ? std::optional(*milliwatts * milliseconds / 1e3) : std::nullopt};
+}
+
+bool
+DeviceCpu::Charges(Operation operation) const
+{
+    return m_charged == Charged::All || !IsSymmetric(operation);
+}
+
+uint64_t
+DeviceCpu::AttemptsWithin(const Algorithm& hash, Duration span) const
+{
+    const double available =
+        (std::chrono::duration<double, std::milli>(span).count() * (1 - m_backgroundLoad)) -
+        GetProfile().Milliseconds({&hash, Operation::PuzzleSetup}, m_estimate);
+    const double each = GetProfile().Milliseconds({&hash, Operation::PuzzleAttempt}, m_estimate);
+    return available <= 0 ? 0 : static_cast<uint64_t>(std::min(available / each, 1e18));
+}
+
+Usage
+DeviceCpu::GetUsage() const
+{
+    Usage usage = m_usage;
+    for (const Running& running : m_running)
+    {
+        Time left = Scale(Simulator::Now() - running.report.started, 1 - m_backgroundLoad);
+        for (Charge charge : running.report.charges)
+        {
+            if (!left.IsStrictlyPositive())
+            {
+                break;
+            }
+            if (charge.time > left)
+            {
+                const double share = left.GetDouble() / charge.time.GetDouble();
+                charge.work.count = static_cast<uint64_t>(
+                    std::ceil(static_cast<double>(charge.work.count) * share));
+                charge.millijoules =
+                    charge.millijoules ? std::optional(*charge.millijoules * share) : std::nullopt;
+                charge.time = left;
+            }
+            left -= charge.time;
+            usage.Add(charge);
+        }
+    }
+    return usage;
+}
+
+std::optional<double>
+DeviceCpu::GetOperationMillijoules() const
+{
+    const Usage usage = GetUsage();
+    // An unused CPU took no energy, but saying 0 would suggest that the profile knows its current.
+    const bool unknown =
+        usage.Charges().empty() && !GetProfile().ActiveMilliwatts(nullptr, m_estimate);
+    return unknown ? std::nullopt : usage.Millijoules();
+}
+
+std::optional<double>
+DeviceCpu::GetDeviceMillijoules(Time span) const
+{
+    // An operation's current is the whole device's, so it replaces the idle current.
+    const auto operations = GetOperationMillijoules();
+    const auto idle = GetProfile().IdleMilliwatts(m_estimate);
+    if (!operations || !idle)
+    {
+        return std::nullopt;
+    }
+    return *operations + (*idle * (span - GetUsage().Total()).GetSeconds());
+}
+
+} // namespace ns3

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_DERIVATION_H
+#define HIPSEC_DERIVATION_H
+
+#include "hipsec-profile.h"
+
+namespace ns3::hipsec
+{
+
+/// How many times longer a device takes than its donor.
+struct Slowdown
+{
+    double factor;
+    Bounds bounds;
+    std::string source;
+};
+
+/**
+ * Fills a profile's gaps by the rules of model/data/derivation.toml. Where several apply, the one
+ * with the narrowest bounds wins. Without a stated slowdown, shared costs give the donor's.
+ */
+void DeriveCosts(Profile& profile, const std::optional<Slowdown>& slowdown);
+
+/// Of one or more values.
+double Median(std::vector<double> values);
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_DERIVATION_H

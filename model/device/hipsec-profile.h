@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_PROFILE_H
+#define HIPSEC_PROFILE_H
+
+#include "ns3/hipsec-meter.h"
+
+namespace ns3::hipsec
+{
+
+/// Where a number came from.
+enum class Basis : uint8_t
+{
+    Measured, ///< on the device, with a citation
+    User,     ///< supplied without a citation
+    Fitted,   ///< to measurements of something larger
+    Derived,  ///< by a rule, from other numbers
+};
+
+const std::string& Name(Basis basis);
+
+/// Which end of its bounds a derived number takes.
+enum class Estimate : uint8_t
+{
+    Central,
+    Low,
+    High,
+};
+
+/// The bounds of a number, as factors.
+struct Bounds
+{
+    double low = 1;
+    double high = 1;
+
+    double Factor(Estimate estimate) const;
+};
+
+/// What one operation of one algorithm costs.
+struct Cost
+{
+    double callMs = 0;
+    double byteMs = 0;
+    Bounds bounds;
+    std::optional<double> currentMa;
+    std::optional<double> voltageV;
+    Basis basis = Basis::User;
+    std::string source; ///< the citation, or the rule and what it started from
+};
+
+struct CostKey
+{
+    const Algorithm* algorithm;
+    Operation operation;
+
+    bool operator==(const CostKey&) const = default;
+    bool operator<(const CostKey& other) const;
+    /// "rsa-1024 sign"
+    std::string ToString() const;
+};
+
+using CostTable = std::map<CostKey, Cost>;
+
+/// Currents of the whole device.
+struct Power
+{
+    std::optional<double> voltageV;
+    std::optional<double> activeMa;
+    std::optional<double> idleMa; ///< with the radio on
+    Bounds bounds;
+    Basis basis = Basis::User;
+    std::string source;
+};
+
+/// One device running one library.
+struct Profile
+{
+    std::string name; ///< a built-in name or a file's path
+    std::string description;
+    std::string library;
+    std::string donor;
+    Power power;
+    CostTable costs; ///< all that were given or could be derived
+
+    /// A built-in profile, or a TOML or CSV file. Throws InputError.
+    static std::shared_ptr<const Profile> Load(const std::string& nameOrPath);
+    static std::vector<std::string> BuiltinNames();
+
+    /// Throws an InputError that lists each of the costs that this profile lacks.
+    void Require(const std::vector<CostKey>& needed) const;
+    /// Throws InputError if it is missing.
+    const Cost& Get(const CostKey& key) const;
+
+    double Milliseconds(const Work& work, Estimate estimate) const;
+    /// Current times voltage during an operation, or during work of no known kind if null.
+    std::optional<double> ActiveMilliwatts(const Cost* cost, Estimate estimate) const;
+    std::optional<double> IdleMilliwatts(Estimate estimate) const;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_PROFILE_H

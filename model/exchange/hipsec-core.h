@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_CORE_H
+#define HIPSEC_CORE_H
+
+#include "ns3/hipsec-ip-address.h"
+#include "ns3/hipsec-meter.h"
+
+namespace ns3::hipsec
+{
+
+struct Datagram
+{
+    Path path;
+    Bytes payload;
+    std::string_view name{};     ///< of the message, such as "I2"; a literal
+    bool retransmission = false; ///< sent again because a timer expired
+};
+
+enum class Timer : uint8_t
+{
+    Retransmit, ///< a request has not been answered
+    Linger,     ///< a passing state has lasted long enough
+    Lifetime,   ///< an association has been idle, or has lived, long enough
+};
+
+struct TimerId
+{
+    IpAddress peer;
+    uint64_t instance; ///< tells several associations with one peer apart
+    Timer timer;
+
+    auto operator<=>(const TimerId&) const = default;
+};
+
+struct TimerChange
+{
+    TimerId id;
+    std::optional<Duration> after; ///< counted from when the outputs leave; empty to cancel
+};
+
+struct Event
+{
+    enum class Kind : uint8_t
+    {
+        Established,
+        Failed,
+        Closed,
+        Dropped,  ///< a packet was not acted on
+        Notified, ///< the peer reported something
+    };
+
+    Kind kind;
+    IpAddress peer;
+    std::string detail;
+};
+
+/// A line for one of Wireshark's key tables.
+struct KeyLogEntry
+{
+    std::string_view table;
+    std::string line;
+};
+
+/// All that a core wants done.
+struct Output
+{
+    std::string_view handled; ///< the name of the message that came in, if it was recognised
+    std::vector<Datagram> datagrams;
+    std::vector<TimerChange> timers;
+    std::vector<Event> events;
+    std::vector<KeyLogEntry> keys;
+};
+
+struct RetransmitPolicy
+{
+    Duration timeout = std::chrono::seconds(1);
+    double backoff = 2;
+    unsigned tries = 6; ///< the first transmission is one of them
+
+    /// The wait after the nth transmission, counted from 1.
+    Duration Wait(unsigned sent) const;
+    /// From the first transmission until giving up.
+    Duration Total() const;
+};
+
+/// A request that is sent until it is answered.
+struct Request
+{
+    Datagram datagram;
+    unsigned sent = 0;
+};
+
+/**
+ * A key management protocol as a plain state machine, with no socket, node or clock. Packets,
+ * timer expiries and requests go in; Poll returns what came of them. Peers are named by HIT in HIP
+ * and by address in IKE.
+ */
+class Core
+{
+  public:
+    virtual ~Core() = default;
+
+    /// Whom a packet claims to be from, found without doing any work.
+    virtual IpAddress PeerOf(const Datagram& datagram) const = 0;
+
+    void HandlePacket(Duration now, const Datagram& datagram);
+    virtual void HandleTimer(Duration now, const TimerId& id) = 0;
+    /// Starts a handshake, unless there is an association or one is under way.
+    virtual void Connect(Duration now, const IpAddress& peer, const Path& path) = 0;
+    /// Ends the association and tells the peer.
+    virtual void Close(const IpAddress& peer) = 0;
+    /// Loses all state about the peer without a word, as a restart would.
+    virtual void Forget(const IpAddress& peer) = 0;
+    /// How many associations it holds state for, finished or not.
+    virtual size_t Size() const = 0;
+
+    Output Poll();
+
+  protected:
+    /// Throws Malformed to drop the packet.
+    virtual void Receive(Duration now, const Datagram& datagram) = 0;
+
+    void Recognised(std::string_view name);
+    void Send(Datagram datagram);
+    void SetTimer(const TimerId& id, std::optional<Duration> after);
+    void CancelTimers(const IpAddress& peer, uint64_t instance);
+    void Emit(Event::Kind kind, const IpAddress& peer, std::string detail = {});
+    void LogKey(std::string_view table, std::string line);
+    /// Sends the request, once more if it was sent before. False if its tries are used up.
+    bool Transmit(Request& request, const RetransmitPolicy& policy, const TimerId& timer);
+
+  private:
+    Output m_output;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_CORE_H

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-hip-auth.h"
+
+#include "hipsec-hip-identity.h"
+
+namespace ns3::hipsec::hip
+{
+namespace
+{
+
+constexpr uint8_t X509 = 1;
+
+Param
+MacType(ByteView hostId)
+{
+    return hostId.empty() ? Param::Mac : Param::Mac2;
+}
+
+Param
+SignatureType(const Message& message)
+{
+    return message.GetType() == Type::R1 ? Param::Signature2 : Param::Signature;
+}
+
+/// An R1 is signed without what depends on the initiator, so that it can be made ahead of time.
+Bytes
+SignedBytes(const Message& message)
+{
+    if (message.GetType() != Type::R1)
+    {
+        return message.Covered(Param::Signature);
+    }
+    Message blank = message;
+    blank.SetReceiver({});
+    blank.Patch(Param::Puzzle,
+                2,
+                Bytes(std::max<size_t>(message.Get(Param::Puzzle).size(), 2) - 2));
+    return blank.Covered(Param::Signature2);
+}
+
+SignatureForm
+FormOf(const Message& message)
+{
+    return {&HashOf(message.Version(), message.Sender()), message.Version() == 2, false};
+}
+
+/// What comes before the signature: the algorithm, and for DSA its size T (RFC 2536 section 3).
+Bytes
+SignaturePrefix(unsigned version, const Algorithm& algorithm)
+{
+    const uint16_t code = algorithm.Code(Dialect::Of(version).registry).value;
+    Writer out;
+    version == 1 ? out.U8(code) : out.U16(code);
+    if (algorithm.family == "dsa")
+    {
+        out.U8((algorithm.bits - 512) / 64);
+    }
+    return out.Take();
+}
+
+} // namespace
+
+void
+AddMac(Meter& meter, Message& message, const Algorithm& rhash, ByteView key, ByteView hostId)
+{
+    message.Add(MacType(hostId), meter.Hmac(rhash, key, message.Covered(MacType(hostId), hostId)));
+}
+
+bool
+MacIsValid(Meter& meter,
+           const Message& message,
+           const Algorithm& rhash,
+           ByteView key,
+           ByteView hostId)
+{
+    const auto mac = message.Find(MacType(hostId));
+    return mac && Equal(*mac, meter.Hmac(rhash, key, message.Covered(MacType(hostId), hostId)));
+}
+
+void
+AddSignature(Meter& meter, Message& message, const KeyPair& key)
+{
+    message.Add(SignatureType(message),
+                Concat({SignaturePrefix(message.Version(), *key.publicKey.algorithm),
+                        meter.Sign(key, FormOf(message), SignedBytes(message))}));
+}
+
+bool
+SignatureIsValid(Meter& meter, const Message& message, const PublicKey& key)
+{
+    const Bytes prefix = SignaturePrefix(message.Version(), *key.algorithm);
+    const ByteView contents = message.Find(SignatureType(message)).value_or(ByteView());
+    return contents.size() > prefix.size() && Equal(contents.first(prefix.size()), prefix) &&
+           meter.Verify(key,
+                        FormOf(message),
+                        SignedBytes(message),
+                        contents.subspan(prefix.size()));
+}
+
+Bytes
+EncryptHostId(Meter& meter, const Algorithm& cipher, ByteView key, ByteView hostId)
+{
+    Bytes plain = EncodeParam(Param::HostId, hostId);
+    const size_t padding = cipher.blockBytes - (plain.size() % cipher.blockBytes); // PKCS #5
+    plain.resize(plain.size() + padding, padding);
+    const Bytes iv = meter.Random(cipher.blockBytes);
+    return Writer().U32(0).Put(iv).Put(meter.Encrypt(cipher, key, iv, plain)).Take();
+}
+
+Bytes
+DecryptHostId(Meter& meter, const Algorithm& cipher, ByteView key, ByteView encrypted)
+{
+    try
+    {
+        Reader in(encrypted);
+        in.U32();
+        const ByteView iv = in.Get(cipher.blockBytes);
+        const Bytes plain = meter.Decrypt(cipher, key, iv, in.Rest());
+        // Implementations pad in different ways, so whatever follows the HOST_ID is ignored.
+        for (Reader params(plain);;)
+        {
+            if (const auto [type, contents] = ReadParam(params); type == Param::HostId)
+            {
+                return Copy(contents);
+            }
+        }
+    }
+    catch (const Malformed&)
+    {
+        throw Refusal(Notice::EncryptionFailed);
+    }
+}
+
+void
+AddCertificate(Message& message, const Credentials& credentials)
+{
+    // | group | count | id | type | certificate |
+    if (!credentials.certificate.empty())
+    {
+        message.Add(Param::Cert,
+                    Writer().U8(1).U8(1).U8(1).U8(X509).Put(credentials.certificate).Take());
+    }
+}
+
+void
+CheckCertificate(Meter& meter,
+                 const Message& message,
+                 const PublicKey& key,
+                 const Credentials& credentials,
+                 Duration now)
+{
+    if (!credentials.trust)
+    {
+        return;
+    }
+    if (!message.Find(Param::Cert))
+    {
+        throw Refusal(Notice::CredentialsRequired);
+    }
+    for (ByteView contents : message.All(Param::Cert))
+    {
+        try
+        {
+            Reader in(contents);
+            if ((in.U32() & 0xff) != X509)
+            {
+                continue;
+            }
+            const auto certificate = Certificate::Parse(in.Rest(), {key.algorithm});
+            if (certificate.key.value == key.value &&
+                !credentials.trust->Fault(meter, certificate, now))
+            {
+                return;
+            }
+        }
+        catch (const Malformed&)
+        {
+            continue; // it may be another link of a chain
+        }
+    }
+    throw Refusal(Notice::InvalidCertificate);
+}
+
+} // namespace ns3::hipsec::hip

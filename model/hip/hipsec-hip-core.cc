@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Dispatch, timers, NOTIFY, and what the exchanges share.
+
+#include "hipsec-hip-core.h"
+
+#include "hipsec-hip-auth.h"
+#include "hipsec-hip-identity.h"
+
+#include "ns3/hipsec-text.h"
+
+#include <algorithm>
+
+namespace ns3::hipsec::hip
+{
+namespace
+{
+
+constexpr Duration MAXIMUM_SEGMENT_LIFETIME = std::chrono::minutes(2);
+
+} // namespace
+
+HipCore::HipCore(Config config, Meter& meter)
+    : m_config(std::move(config)),
+      m_meter(meter),
+      m_hit(HitOf(meter, m_config.version, m_config.credentials.key.publicKey)),
+      m_r1(m_config, meter, m_hit)
+{
+}
+
+const Hit&
+HipCore::GetHit() const
+{
+    return m_hit;
+}
+
+const Association*
+HipCore::Find(const Hit& peer) const
+{
+    const auto found = m_associations.find(peer);
+    return found == m_associations.end() ? nullptr : &found->second;
+}
+
+size_t
+HipCore::Size() const
+{
+    return m_associations.size();
+}
+
+IpAddress
+HipCore::PeerOf(const Datagram& datagram) const
+{
+    return Message::PeekSender(datagram.payload);
+}
+
+void
+HipCore::Receive(Duration now, const Datagram& datagram)
+{
+    const Message message = Message::Parse(datagram.payload, datagram.path);
+    const Type type = message.GetType();
+    Recognised(Name(type));
+    if (message.Version() != m_config.version)
+    {
+        throw Malformed("another version of HIP");
+    }
+    const bool opportunistic = type == Type::I1 && message.Receiver().IsUnspecified();
+    if ((message.Receiver() != m_hit && !opportunistic) || message.Sender() == m_hit)
+    {
+        throw Malformed("not for this host");
+    }
+    // An I2 is refused only after its puzzle has been checked, when the sender may be told.
+    if (type != Type::I2 && message.UnknownCritical())
+    {
+        throw Refusal(Notice::UnsupportedCriticalParameterType);
+    }
+    if (AnswerDuplicate(datagram))
+    {
+        return;
+    }
+    switch (type)
+    {
+    case Type::I1:
+        ReceiveI1(now, message, datagram.path);
+        break;
+    case Type::R1:
+        ReceiveR1(now, message, datagram.path);
+        break;
+    case Type::I2:
+        ReceiveI2(now, message, datagram);
+        break;
+    case Type::R2:
+        ReceiveR2(message);
+        break;
+    case Type::Notify:
+        ReceiveNotify(message);
+        break;
+    case Type::Close:
+        ReceiveClose(message, datagram);
+        break;
+    case Type::CloseAck:
+        ReceiveCloseAck(message);
+        break;
+    default:
+        throw Malformed("unsupported packet type");
+    }
+}
+
+void
+HipCore::HandleTimer(Duration /*now*/, const TimerId& id)
+{
+    const auto found = m_associations.find(id.peer);
+    if (found == m_associations.end())
+    {
+        return;
+    }
+    Association& association = found->second;
+    if (id.timer == Timer::Lifetime)
+    {
+        Close(id.peer);
+    }
+    else if (id.timer == Timer::Linger)
+    {
+        association.state == State::R2Sent ? Enter(association, State::Established)
+                                           : Forget(id.peer);
+    }
+    else if (Transmit(association.request, m_config.retransmit, id))
+    {
+        return;
+    }
+    else if (association.state == State::Closing)
+    {
+        Emit(Event::Kind::Closed, id.peer, "no answer to CLOSE");
+        Forget(id.peer);
+    }
+    else
+    {
+        Fail(association,
+             Text("no answer to ",
+                  association.request.datagram.name,
+                  association.lastNotice.empty() ? "" : "; the peer said ",
+                  association.lastNotice));
+    }
+}
+
+void
+HipCore::Forget(const Hit& peer)
+{
+    CancelTimers(peer, 0);
+    m_associations.erase(peer);
+}
+
+void
+HipCore::ReceiveNotify(const Message& notify)
+{
+    // It only informs, and never changes the state (RFC 7401 section 6.13).
+    Association& association =
+        Expect(notify, {State::I2Sent, State::R2Sent, State::Established, State::Closing});
+    if (!SignatureIsValid(m_meter, notify, association.peerKey))
+    {
+        throw Malformed("wrong signature");
+    }
+    for (ByteView contents : notify.All(Param::Notification))
+    {
+        association.lastNotice = Name(static_cast<Notice>(Reader(contents).U32() & 0xffff));
+        Emit(Event::Kind::Notified, association.peer, association.lastNotice);
+    }
+}
+
+void
+HipCore::SendNotify(const Hit& peer, const Path& path, const Refusal& refusal)
+{
+    Message notify = NewMessage(Type::Notify, peer);
+    notify.Add(Param::Notification, refusal.Encode());
+    AddSignature(m_meter, notify, m_config.credentials.key);
+    Send(Seal(notify, path));
+}
+
+Message
+HipCore::NewMessage(Type type, const Hit& peer) const
+{
+    return {m_config.version, type, m_hit, peer};
+}
+
+Datagram
+HipCore::Seal(const Message& message, const Path& path)
+{
+    return {path, message.Seal(path), Name(message.GetType())};
+}
+
+Association&
+HipCore::Expect(const Message& message, std::initializer_list<State> states)
+{
+    const auto found = m_associations.find(message.Sender());
+    if (found == m_associations.end() || std::ranges::count(states, found->second.state) == 0)
+    {
+        throw Malformed("not expected in this state");
+    }
+    return found->second;
+}
+
+void
+HipCore::Protect(Message& message, const Association& association)
+{
+    const Bytes hostId =
+        message.GetType() == Type::R2
+            ? EncodeParam(Param::HostId,
+                          EncodeHostId(m_config.version, m_config.credentials.key.publicKey))
+            : Bytes();
+    AddMac(m_meter, message, *association.source.rhash, association.keys.hip.out.integrity, hostId);
+    AddSignature(m_meter, message, m_config.credentials.key);
+}
+
+void
+HipCore::Authenticate(const Message& message, const Association& association, ByteView hostId)
+{
+    if (!MacIsValid(m_meter,
+                    message,
+                    *association.source.rhash,
+                    association.keys.hip.in.integrity,
+                    hostId))
+    {
+        throw Refusal(Notice::MacFailed);
+    }
+    if (!SignatureIsValid(m_meter, message, association.peerKey))
+    {
+        throw Refusal(Notice::AuthenticationFailed);
+    }
+}
+
+bool
+HipCore::AnswerDuplicate(const Datagram& datagram)
+{
+    const Association* association = Find(PeerOf(datagram));
+    if (association == nullptr || association->answered != datagram.payload)
+    {
+        return false;
+    }
+    Send(association->answer);
+    return true;
+}
+
+void
+HipCore::Enter(Association& association, State state)
+{
+    association.state = state;
+    association.request = {};
+    association.answered = {};
+    association.answer = {};
+    CancelTimers(association.peer, 0);
+    auto start = [&](Timer timer, Duration after) {
+        SetTimer({association.peer, 0, timer}, after);
+    };
+    switch (state)
+    {
+    case State::R2Sent:
+        start(Timer::Linger, m_config.retransmit.Total());
+        break; // Exchange Complete
+    case State::Established:
+        start(Timer::Lifetime, m_config.unusedLifetime);
+        break;
+    case State::Closed:
+        start(Timer::Linger, m_config.unusedLifetime + (2 * MAXIMUM_SEGMENT_LIFETIME));
+        break;
+    case State::Failed:
+        start(Timer::Linger, m_config.retransmit.timeout);
+        break;
+    default:
+        break;
+    }
+}
+
+void
+HipCore::SendRequest(Association& association, const Message& message)
+{
+    association.request = {Seal(message, association.path)};
+    Transmit(association.request, m_config.retransmit, {association.peer, 0, Timer::Retransmit});
+}
+
+void
+HipCore::Fail(Association& association, const std::string& reason)
+{
+    Enter(association, State::Failed);
+    Emit(Event::Kind::Failed, association.peer, reason);
+}
+
+uint32_t
+HipCore::NewSpi()
+{
+    return Reader(m_meter.Random(4)).U32() |
+           0x100; // those below 256 are reserved (RFC 4303 section 2.1)
+}
+
+} // namespace ns3::hipsec::hip

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-hip-protocol.h"
+
+#include "hipsec-hip-core.h"
+#include "hipsec-hip-identity.h"
+
+#include "ns3/boolean.h"
+#include "ns3/hipsec-directory.h"
+#include "ns3/hipsec-node-ip.h"
+#include "ns3/hipsec-text.h"
+#include "ns3/uinteger.h"
+
+#include <cmath>
+
+namespace ns3
+{
+
+using namespace hipsec;
+
+NS_OBJECT_ENSURE_REGISTERED(HipProtocol);
+
+TypeId
+HipProtocol::GetTypeId()
+{
+    constexpr auto AT_INSTALL = TypeId::ATTR_GET | TypeId::ATTR_CONSTRUCT;
+    static const TypeId tid =
+        TypeId("ns3::HipProtocol")
+            .SetParent<KeyManager>()
+            .SetGroupName("Hipsec")
+            .AddConstructor<HipProtocol>()
+            .AddAttribute("Version",
+                          "2 for RFC 7401, 1 for RFC 5201.",
+                          AT_INSTALL,
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&HipProtocol::m_version),
+                          MakeUintegerChecker<uint32_t>(1, 2))
+            .AddAttribute("PuzzleDifficulty",
+                          "K: how many bits of the hash an initiator must get to zero.",
+                          AT_INSTALL,
+                          UintegerValue(10),
+                          MakeUintegerAccessor(&HipProtocol::m_difficulty),
+                          MakeUintegerChecker<uint32_t>(0, 255))
+            .AddAttribute("PuzzleLifetime",
+                          "How long an initiator may take; rounded up to a power of two seconds.",
+                          AT_INSTALL,
+                          TimeValue(Seconds(1024)),
+                          MakeTimeAccessor(&HipProtocol::m_puzzleLifetime),
+                          MakeTimeChecker(MilliSeconds(1), Seconds(1 << 20)))
+            .AddAttribute("PrecomputeR1",
+                          "Whether R1's DH key and signature are made ahead of time, uncharged.",
+                          AT_INSTALL,
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&HipProtocol::m_precomputeR1),
+                          MakeBooleanChecker())
+            .AddAttribute("R1RateLimit",
+                          "R1s a second to one address; 0 for no limit.",
+                          AT_INSTALL,
+                          UintegerValue(0),
+                          MakeUintegerAccessor(&HipProtocol::m_r1RateLimit),
+                          MakeUintegerChecker<uint32_t>())
+            .AddAttribute("EncryptHostId",
+                          "Whether an initiator encrypts its identity in I2.",
+                          AT_INSTALL,
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&HipProtocol::m_encryptHostId),
+                          MakeBooleanChecker())
+            .AddAttribute("UnusedLifetime",
+                          "An association that is not used for this long is closed.",
+                          AT_INSTALL,
+                          TimeValue(Minutes(15)),
+                          MakeTimeAccessor(&HipProtocol::m_unusedLifetime),
+                          MakeTimeChecker(MilliSeconds(1)));
+    return tid;
+}
+
+std::pair<std::string, std::string>
+HipProtocol::Defaults() const
+{
+    return m_version == 1 ? std::pair<std::string, std::string>{"modp-1536", "aes128-cbc-sha1"}
+                          : KeyManager::Defaults();
+}
+
+KeyManager::Setup
+HipProtocol::Start(Meter& meter)
+{
+    const Choices& choices = GetChoices();
+    if (choices.identity->kind != AlgorithmKind::Signature)
+    {
+        throw InputError("a HIP identity is a public key, so " + choices.identity->name +
+                         " cannot be one; choose a signature algorithm, or IKE");
+    }
+    if (m_difficulty > meter.GetProvider().MaxPuzzleDifficulty())
+    {
+        throw InputError(Text("a puzzle (hip.puzzle) of ",
+                              m_difficulty,
+                              " bits is beyond this provider's limit of ",
+                              meter.GetProvider().MaxPuzzleDifficulty(),
+                              "; lower it (crypto=model takes up to 40)"));
+    }
+
+    hip::Config config;
+    config.version = m_version;
+    // Only a certificateless key needs a name beside it: the one that it was issued for.
+    config.credentials =
+        MakeCredentials(AsBytes(choices.identity->certificateless ? HostName() : ""));
+    const hip::Hit hit = hip::HitOf(meter, m_version, config.credentials.key.publicKey);
+    Certify(config.credentials, {{AltName::Type::Ip, Copy(hit.View())}}, false);
+    config.groups = choices.groups;
+    // HIPv1's AES is AES-128, which every host must have in either version.
+    const Algorithm* mandatory = &Catalogue::Builtin().Get("aes128-cbc");
+    config.ciphers = m_version == 1 || choices.controlCipher == mandatory
+                         ? Algorithms{mandatory}
+                         : Algorithms{choices.controlCipher, mandatory};
+    config.espSuites = choices.espSuites;
+    config.retransmit = choices.retransmit;
+    config.difficulty = m_difficulty;
+    config.lifetime =
+        static_cast<uint8_t>(32 + std::ceil(std::log2(m_puzzleLifetime.GetSeconds())));
+    config.precomputeR1 = m_precomputeR1;
+    config.r1RateLimit = m_r1RateLimit;
+    config.encryptHostId = m_encryptHostId;
+    config.unusedLifetime = Duration(m_unusedLifetime.GetNanoSeconds());
+    config.authorise = [](const hip::Hit& peer) { return Directory::Get().Find(peer) != nullptr; };
+
+    Directory::Get().Add(hit, {GetNode(), config.credentials.key.publicKey});
+    IpReceiver::Install(
+        GetNode(),
+        hip::PROTOCOL_NUMBER,
+        [this](const Ptr<Packet>& packet, const Path& path) { Deliver(packet, path); });
+    return {std::make_unique<hip::HipCore>(std::move(config), meter), hit};
+}
+
+Ipv6Address
+HipProtocol::GetHit() const
+{
+    return Ipv6Address::ConvertFrom(GetName());
+}
+
+void
+HipProtocol::SetLocator(Ipv6Address hit, const Address& address)
+{
+    m_locators[IpAddress(hit)] = IpAddress(address);
+}
+
+bool
+HipProtocol::IsStandard() const
+{
+    const Choices& choices = GetChoices();
+    const char* registry = hip::Dialect::Of(m_version).registry;
+    return choices.identity->Code(registry).standard &&
+           choices.groups[0]->Code(registry).standard &&
+           choices.espSuites[0]->Code(registry).standard;
+}
+
+std::optional<Path>
+HipProtocol::PathTo(const IpAddress& peer) const
+{
+    std::vector<IpAddress> locators;
+    if (const auto fixed = m_locators.find(peer); fixed != m_locators.end())
+    {
+        locators = {fixed->second};
+    }
+    else if (const auto* entry = Directory::Get().Find(peer))
+    {
+        locators = AddressesOf(entry->node);
+    }
+    for (const IpAddress& locator : locators)
+    {
+        if (const auto source = SourceAddress(GetNode(), locator, hip::PROTOCOL_NUMBER))
+        {
+            return Path{{*source}, {locator}};
+        }
+    }
+    return std::nullopt;
+}
+
+void
+HipProtocol::Transmit(Ptr<Packet> message, const Path& path)
+{
+    SendIp(GetNode(), message, path, hip::PROTOCOL_NUMBER);
+}
+
+} // namespace ns3

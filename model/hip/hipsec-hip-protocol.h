@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_HIP_PROTOCOL_H
+#define HIPSEC_HIP_PROTOCOL_H
+
+#include "ns3/hipsec-key-manager.h"
+#include "ns3/ipv6-address.h"
+
+namespace ns3
+{
+
+/// HIP on a node, as IP protocol 139. HipHelper installs it.
+class HipProtocol : public KeyManager
+{
+  public:
+    static TypeId GetTypeId();
+
+    Ipv6Address GetHit() const;
+    /// Reaches a peer at this address, in place of the first of its addresses that has a route.
+    void SetLocator(Ipv6Address hit, const Address& address);
+    bool IsStandard() const override;
+
+  protected:
+    Setup Start(hipsec::Meter& meter) override;
+    std::optional<hipsec::Path> PathTo(const hipsec::IpAddress& peer) const override;
+    void Transmit(Ptr<Packet> message, const hipsec::Path& path) override;
+    std::pair<std::string, std::string> Defaults() const override;
+
+  private:
+    uint32_t m_version{};
+    uint32_t m_difficulty{};
+    Time m_puzzleLifetime;
+    bool m_precomputeR1{};
+    uint32_t m_r1RateLimit{};
+    bool m_encryptHostId{};
+    Time m_unusedLifetime;
+    std::map<hipsec::IpAddress, hipsec::IpAddress> m_locators;
+};
+
+} // namespace ns3
+
+#endif // HIPSEC_HIP_PROTOCOL_H

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-hip-r1.h"
+
+#include "hipsec-hip-auth.h"
+#include "hipsec-hip-identity.h"
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+#include <cmath>
+#include <utility>
+
+namespace ns3::hipsec::hip
+{
+namespace
+{
+
+Bytes
+HitSuiteList(const Credentials& credentials)
+{
+    Bytes suites;
+    auto add = [&](const Algorithm* algorithm) {
+        const auto id = static_cast<uint8_t>(algorithm->Code("hit_suite").value << 4);
+        if (std::ranges::count(suites, id) == 0)
+        {
+            suites.push_back(id);
+        }
+    };
+    add(&credentials.OwnAlgorithm());
+    std::ranges::for_each(credentials.accepted, add);
+    return suites;
+}
+
+} // namespace
+
+Duration
+PuzzleLifetime(uint8_t lifetime)
+{
+    return Duration(std::llround(std::ldexp(1e9, std::min(lifetime - 32, 25))));
+}
+
+Puzzle
+MakePuzzle(const Algorithm& rhash,
+           const PuzzleParam& param,
+           const Hit& initiator,
+           const Hit& responder)
+{
+    return {&rhash,
+            Concat({param.i, initiator.View(), responder.View()}),
+            param.i.size(),
+            param.difficulty};
+}
+
+R1Maker::R1Maker(const Config& config, Meter& meter, const Hit& hit)
+    : m_config(config),
+      m_meter(meter),
+      m_hit(hit),
+      m_rhash(HashOf(config.version, hit)),
+      m_nextNumber(Reader(meter.Random(4)).U32())
+{
+}
+
+void
+R1Maker::Advance(Duration now)
+{
+    const uint64_t counter = (now / PuzzleLifetime(m_config.lifetime)) + 1;
+    if (counter == m_current.counter)
+    {
+        return;
+    }
+    m_previous = std::exchange(m_current, {counter, m_nextNumber, m_meter.Random(32), {}});
+    m_previous.precomputed.clear();
+    if (m_previous.counter + 1 != counter)
+    {
+        m_previous.secret.clear();
+    }
+}
+
+const R1Maker::Generation&
+R1Maker::GenerationOf(uint32_t number) const
+{
+    return number - m_current.firstNumber < m_nextNumber - m_current.firstNumber ? m_current
+                                                                                 : m_previous;
+}
+
+uint32_t
+R1Maker::NextNumber() const
+{
+    return m_nextNumber;
+}
+
+Algorithms
+R1Maker::GroupsStartingWith(const Algorithm* first) const
+{
+    // HIPv1 has no list of groups in I1, and offers up to two values instead.
+    if (m_config.version == 1 && m_config.groups.size() > 1)
+    {
+        return {m_config.groups[0], m_config.groups[1]};
+    }
+    return {first};
+}
+
+Bytes
+R1Maker::MakeI(uint32_t number, const Hit& initiator)
+{
+    Bytes i = Writer()
+                  .U16(number >> 16)
+                  .Put(m_meter.Hmac(m_rhash,
+                                    GenerationOf(number).secret,
+                                    Writer().U32(number).Put(initiator.View()).Take()))
+                  .Take();
+    i.resize(PuzzleBytes(m_config.version, m_rhash));
+    return i;
+}
+
+Bytes
+R1Maker::Seed(const Generation& generation, uint32_t number, const Algorithm& group) const
+{
+    return Writer()
+        .Put(generation.secret)
+        .U32(m_config.precomputeR1 ? 0 : number)
+        .Put(AsBytes(group.name))
+        .Take();
+}
+
+Message
+R1Maker::Build(const Algorithm* group, uint32_t number)
+{
+    const unsigned version = m_config.version;
+    const Dialect& dialect = Dialect::Of(version);
+    std::vector<DhValue> values;
+    for (const Algorithm* each : GroupsStartingWith(group))
+    {
+        values.push_back({static_cast<uint8_t>(each->Code(dialect.registry).value),
+                          m_meter.Offer(*each, Seed(m_current, number, *each)).publicValue});
+    }
+
+    Message r1(version, Type::R1, m_hit, {});
+    r1.Add(dialect.r1Counter, Writer().U32(0).U64(m_current.counter).Take());
+    r1.Add(Param::Puzzle,
+           PuzzleParam{m_config.difficulty,
+                       m_config.lifetime,
+                       0,
+                       Bytes(PuzzleBytes(version, m_rhash)),
+                       {}}
+               .Encode());
+    if (version == 2)
+    {
+        AddList(r1, Param::DhGroupList, m_config.groups);
+    }
+    r1.Add(Param::DiffieHellman, DhValue::Encode(values));
+    AddList(r1, dialect.cipher, m_config.ciphers);
+    r1.Add(Param::HostId, EncodeHostId(version, m_config.credentials.key.publicKey));
+    if (version == 2)
+    {
+        r1.Add(Param::HitSuiteList, HitSuiteList(m_config.credentials));
+    }
+    AddCertificate(r1, m_config.credentials);
+    AddTransportFormat(r1);
+    AddList(r1, Param::EspTransform, m_config.espSuites);
+    AddSignature(m_meter, r1, m_config.credentials.key);
+    return r1;
+}
+
+Message
+R1Maker::Make(Duration now, const Message& i1)
+{
+    // Our most preferred group that the initiator has, or else any (RFC 7401 section 5.2.6).
+    const Algorithm* group = m_config.groups[0];
+    if (m_config.version == 2)
+    {
+        const auto theirs = ReadList(i1, Param::DhGroupList);
+        const auto shared = std::ranges::find_if(m_config.groups, [&](const Algorithm* ours) {
+            return std::ranges::count(theirs, ours->Code("hipv2").value) > 0;
+        });
+        group = shared == m_config.groups.end() ? group : *shared;
+    }
+    Advance(now);
+    const uint32_t number = m_nextNumber++;
+    // Made at first need, but not charged: the device is taken to have made it while idle.
+    if (m_config.precomputeR1 && !m_current.precomputed.contains(group))
+    {
+        m_current.precomputed.emplace(group,
+                                      m_meter.Uncharged([&] { return Build(group, number); }));
+    }
+    Message r1 = m_config.precomputeR1 ? m_current.precomputed.at(group) : Build(group, number);
+    r1.SetReceiver(i1.Sender());
+    r1.Patch(Param::Puzzle, 2, Writer().U16(number).Put(MakeI(number, i1.Sender())).Take());
+    return r1;
+}
+
+bool
+R1Maker::Throttles(Duration now, const IpAddress& address)
+{
+    constexpr size_t BUCKETS = 4096;
+    if (m_config.r1RateLimit == 0)
+    {
+        return false;
+    }
+    const int64_t second = now / std::chrono::seconds(1);
+    if (std::exchange(m_second, second) != second || m_sentThisSecond.empty())
+    {
+        m_sentThisSecond.assign(BUCKETS, 0);
+    }
+    return m_sentThisSecond[boost::hash_range(address.View().begin(), address.View().end()) %
+                            BUCKETS]++ >= m_config.r1RateLimit;
+}
+
+R1Maker::Solved
+R1Maker::Check(Duration now, const Message& i2)
+{
+    Advance(now);
+    const size_t bytes = PuzzleBytes(m_config.version, m_rhash);
+    const auto puzzle = PuzzleParam::Parse(i2.Get(Param::Solution), bytes, bytes);
+    const uint32_t number = (static_cast<uint32_t>(Reader(puzzle.i).U16()) << 16) | puzzle.opaque;
+    if (GenerationOf(number).secret.empty() || puzzle.difficulty != m_config.difficulty ||
+        !Equal(puzzle.i, MakeI(number, i2.Sender())))
+    {
+        throw Malformed("the puzzle is not one of ours, or has expired");
+    }
+    if (!m_meter.Check(MakePuzzle(m_rhash, puzzle, i2.Sender(), m_hit), puzzle.j))
+    {
+        throw Malformed("wrong puzzle solution");
+    }
+    return {puzzle, number};
+}
+
+KexKey
+R1Maker::KeyFor(const Solved& solved, const Algorithm& group)
+{
+    return Meter::Recall(group, Seed(GenerationOf(solved.number), solved.number, group));
+}
+
+} // namespace ns3::hipsec::hip

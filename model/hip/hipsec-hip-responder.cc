@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The responder's half of the base exchange (RFC 7401 sections 6.7 and 6.9).
+
+#include "hipsec-hip-auth.h"
+#include "hipsec-hip-core.h"
+#include "hipsec-hip-identity.h"
+
+namespace ns3::hipsec::hip
+{
+namespace
+{
+
+/// The one entry of the initiator's list, which must be among ours.
+const Algorithm&
+Chosen(const Message& i2, Param type, const Algorithms& ours, Notice otherwise)
+{
+    const Algorithm* algorithm =
+        i2.Find(type) && ReadList(i2, type).size() == 1 ? Choose(i2, type, ours) : nullptr;
+    if (algorithm == nullptr)
+    {
+        throw Refusal(otherwise);
+    }
+    return *algorithm;
+}
+
+} // namespace
+
+void
+HipCore::ReceiveI1(Duration now, const Message& i1, const Path& path)
+{
+    const Association* association = Find(i1.Sender());
+    if (association != nullptr && association->state == State::I1Sent && m_hit < i1.Sender())
+    {
+        throw Malformed("both are opening, and the peer is to respond");
+    }
+    if (m_r1.Throttles(now, path.remote.address))
+    {
+        throw Malformed("too many I1s from this address");
+    }
+    Send(Seal(m_r1.Make(now, i1), path));
+}
+
+void
+HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
+{
+    const Association* present = Find(i2.Sender());
+    if (present != nullptr && present->state == State::I2Sent && m_hit < i2.Sender())
+    {
+        throw Malformed("both are opening, and the peer is to respond");
+    }
+    const auto solved = m_r1.Check(now, i2);
+    // A late or replayed I2 would otherwise replace live keys with ones that the peer has dropped.
+    if (present != nullptr && present->firstFreshPuzzle &&
+        static_cast<int32_t>(solved.number - *present->firstFreshPuzzle) < 0)
+    {
+        throw Malformed("the I2 belongs to an earlier exchange");
+    }
+
+    Association accepted;
+    try
+    {
+        accepted = AcceptI2(now, i2, solved);
+    }
+    catch (const Refusal& refusal)
+    {
+        SendNotify(i2.Sender(), datagram.path, refusal);
+        throw;
+    }
+    accepted.path = datagram.path;
+    accepted.inboundSpi = NewSpi();
+    accepted.firstFreshPuzzle = m_r1.NextNumber();
+
+    Message r2 = NewMessage(Type::R2, accepted.peer);
+    r2.Add(Param::EspInfo, EspInfo{accepted.keys.espIndex, 0, accepted.inboundSpi}.Encode());
+    Protect(r2, accepted);
+
+    Association& association = m_associations[i2.Sender()] = std::move(accepted);
+    Enter(association, State::R2Sent);
+    association.answered = datagram.payload;
+    association.answer = Seal(r2, association.path);
+    Send(association.answer);
+    Emit(Event::Kind::Established, association.peer);
+}
+
+Association
+HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved)
+{
+    const unsigned version = m_config.version;
+    const Dialect& dialect = Dialect::Of(version);
+    if (const auto type = i2.UnknownCritical())
+    {
+        throw Refusal(Notice::UnsupportedCriticalParameterType, Writer().U16(*type).Take());
+    }
+    if (m_config.authorise && !m_config.authorise(i2.Sender()))
+    {
+        throw Refusal(Notice::BlockedByPolicy);
+    }
+    const Algorithm& cipher =
+        Chosen(i2, dialect.cipher, m_config.ciphers, Notice::InvalidHipCipherChosen);
+    if (!OffersEsp(i2))
+    {
+        throw Refusal(Notice::NoEspProposalChosen);
+    }
+    const DhValue reply = DhValue::Parse(i2.Get(Param::DiffieHellman))[0];
+    const Algorithm* group = FindByCode(m_config.groups, dialect.registry, reply.group);
+    if (group == nullptr)
+    {
+        throw Refusal(Notice::InvalidDhChosen);
+    }
+    const auto info = EspInfo::Parse(i2.Get(Param::EspInfo));
+
+    Association association;
+    association.peer = i2.Sender();
+    association.outboundSpi = info.newSpi;
+    association.espSuite =
+        &Chosen(i2, Param::EspTransform, m_config.espSuites, Notice::InvalidEspTransformChosen);
+    association.source = {version,
+                          &HashOf(version, m_hit),
+                          m_hit,
+                          association.peer,
+                          m_meter.Finish(m_r1.KeyFor(solved, *group), reply.value),
+                          solved.puzzle.i,
+                          solved.puzzle.j};
+    association.keys = SessionKeys::Derive(m_meter,
+                                           association.source,
+                                           cipher,
+                                           *association.espSuite,
+                                           info.keymatIndex);
+
+    const auto encrypted = i2.Find(Param::Encrypted);
+    const Bytes hostId =
+        encrypted ? DecryptHostId(m_meter, cipher, association.keys.hip.in.encryption, *encrypted)
+                  : Copy(i2.Get(Param::HostId));
+    association.peerKey = ParseHostId(version, hostId, m_config.credentials.accepted);
+    if (HitOf(m_meter, version, association.peerKey) != association.peer)
+    {
+        throw Refusal(Notice::InvalidHit);
+    }
+    Authenticate(i2, association);
+    if (info.oldSpi != 0)
+    {
+        throw Refusal(Notice::InvalidSyntax);
+    }
+    CheckCertificate(m_meter, i2, association.peerKey, m_config.credentials, now);
+    return association;
+}
+
+} // namespace ns3::hipsec::hip

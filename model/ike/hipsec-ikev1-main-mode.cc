@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Main mode (RFC 2409 section 5):
+//
+//     1  SA                      -->
+//                                <--  SA                     2
+//     3  KE, Ni                  -->
+//                                <--  KE, Nr                 4
+//     5  IDii, [CERT,] SIG/HASH  -->                         encrypted
+//                                <--  IDir, [CERT,] SIG/HASH 6
+
+#include "hipsec-ikev1-core.h"
+
+#include <algorithm>
+
+namespace ns3::hipsec::ike
+{
+namespace
+{
+
+/// Beyond the initiator's retransmissions, time for the slowest device to do its part.
+constexpr Duration HALF_OPEN_GRACE = std::chrono::minutes(10);
+
+/// Phase 1 has exactly one proposal.
+Proposal
+ReadProposal(ByteView saBody)
+{
+    auto proposals = ParseSa(saBody);
+    if (proposals.size() != 1 || proposals[0].protocol != PROTO_ISAKMP)
+    {
+        throw Malformed("bad proposal syntax");
+    }
+    return std::move(proposals[0]);
+}
+
+Contribution
+ReadContribution(uint64_t cookie, const Payloads& payloads)
+{
+    const ByteView nonce = payloads.Get(PayloadType::Nonce);
+    if (nonce.size() < 8 || nonce.size() > 256)
+    {
+        throw Malformed("a nonce of the wrong length");
+    }
+    return {cookie, Copy(payloads.Get(PayloadType::KeyExchange)), Copy(nonce)};
+}
+
+} // namespace
+
+Proposal
+Ikev1Core::Offer() const
+{
+    Proposal proposal{1, PROTO_ISAKMP, {}, {}};
+    for (const Suite& suite : m_config.suites)
+    {
+        proposal.transforms.push_back(
+            suite.ToTransform(proposal.transforms.size() + 1,
+                              m_config.lifetime / std::chrono::seconds(1)));
+    }
+    return proposal;
+}
+
+void
+Ikev1Core::Connect(Duration /*now*/, const IpAddress& peer, const Path& path)
+{
+    if (std::ranges::any_of(SasWith(peer), [](const IsakmpSa* sa) {
+            return sa->initiator || sa->awaiting == IsakmpSa::ESTABLISHED;
+        }))
+    {
+        return;
+    }
+    const uint64_t cookie = NewCookie();
+    IsakmpSa& sa = m_sas[{peer, cookie}];
+    sa.initiator = true;
+    sa.path = path;
+    sa.lifetime = m_config.lifetime;
+    sa.phase1.initiator.cookie = cookie;
+    sa.phase1.offer = EncodeSa(Offer());
+    SendRequest(sa, sa.phase1.Plain(Exchange::MainMode, 0, {{PayloadType::Sa, sa.phase1.offer}}));
+}
+
+void
+Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
+{
+    Recognised(MainModeName(1));
+    if (message.first != PayloadType::Sa)
+    {
+        throw Malformed("the SA payload must come first");
+    }
+    if (m_halfOpen >= m_config.halfOpenLimit)
+    {
+        throw Malformed("too many unfinished exchanges");
+    }
+    IsakmpSa fresh;
+    fresh.awaiting = 1;
+    fresh.path = datagram.path;
+    fresh.phase1.initiator.cookie = message.initiatorCookie;
+    fresh.phase1.offer = Copy(Payloads::Parse(message.first, message.body).Get(PayloadType::Sa));
+    Proposal proposal = ReadProposal(fresh.phase1.offer);
+    for (const Transform& transform : proposal.transforms)
+    {
+        const auto suite = std::ranges::find_if(m_config.suites, [&](const Suite& ours) {
+            return ours.Matches(transform);
+        });
+        if (suite == m_config.suites.end())
+        {
+            continue;
+        }
+        const uint64_t ours = m_config.lifetime / std::chrono::seconds(1);
+        fresh.lifetime =
+            std::chrono::seconds(std::min(ours, LifeSeconds(transform).value_or(ours)));
+        fresh.phase1.suite = *suite;
+        fresh.phase1.responder.cookie = NewCookie();
+        const Bytes choice =
+            EncodeSa({proposal.number, proposal.protocol, proposal.spi, {transform}});
+        IsakmpSa& sa = m_sas[{PeerOf(datagram), message.initiatorCookie}] = std::move(fresh);
+        ++m_halfOpen;
+        SendAnswer(sa,
+                   sa.phase1.Plain(Exchange::MainMode, 0, {{PayloadType::Sa, choice}}),
+                   datagram);
+        return;
+    }
+    SendNotice(fresh, Notice::NoProposalChosen);
+    throw Malformed("no proposal is acceptable");
+}
+
+void
+Ikev1Core::ReceiveChoice(IsakmpSa& sa, const Message& message)
+{
+    const Proposal choice =
+        ReadProposal(Payloads::Parse(message.first, message.body).Get(PayloadType::Sa));
+    const auto offered = Offer().transforms;
+    const auto chosen = std::ranges::find_if(offered, [&](const Transform& ours) {
+        return ours.SameAs(choice.transforms[0]);
+    });
+    if (choice.transforms.size() != 1 || chosen == offered.end() || message.responderCookie == 0)
+    {
+        throw Malformed("the choice is not one of our offers");
+    }
+    sa.phase1.suite = m_config.suites[chosen - offered.begin()];
+    sa.phase1.responder.cookie = message.responderCookie;
+    sa.ownKey = m_meter.Offer(*sa.phase1.suite.group);
+    SendRequest(sa,
+                sa.phase1.Plain(Exchange::MainMode,
+                                0,
+                                KeyExchangePayloads(sa.ownKey.publicValue, sa.phase1.initiator)));
+}
+
+Payloads
+Ikev1Core::KeyExchangePayloads(ByteView publicValue, Contribution& own)
+{
+    Payloads payloads{{PayloadType::KeyExchange, Copy(publicValue)}};
+    m_config.self.AddNonce(m_meter, payloads);
+    own = ReadContribution(own.cookie, payloads);
+    return payloads;
+}
+
+void
+Ikev1Core::ReceiveKeyExchange(IsakmpSa& sa, const Message& message, const Datagram& datagram)
+{
+    Phase1& phase1 = sa.phase1;
+    const auto received = Payloads::Parse(message.first, message.body);
+    Contribution& theirs = sa.initiator ? phase1.responder : phase1.initiator;
+    theirs = ReadContribution(theirs.cookie, received);
+    sa.peerCertificatelessKey = m_config.self.ReadCertificatelessKey(received);
+    const Bytes& preSharedKey = m_config.self.credentials.key.secret;
+    if (sa.initiator)
+    {
+        phase1.DeriveKeys(m_meter, m_meter.Finish(sa.ownKey, theirs.publicValue), preSharedKey);
+        sa.ownKey = {};
+        SendRequest(sa, Proof(sa));
+    }
+    else
+    {
+        const auto [reply, secret] = m_meter.Accept(*phase1.suite.group, theirs.publicValue);
+        Payloads payloads = KeyExchangePayloads(reply, phase1.responder);
+        m_config.self.AddCertificateRequests(payloads);
+        phase1.DeriveKeys(m_meter, secret, preSharedKey);
+        SendAnswer(sa, phase1.Plain(Exchange::MainMode, 0, payloads), datagram);
+    }
+    LogKey("ikev1_decryption_table",
+           ToHex(Writer().U64(phase1.initiator.cookie).Take()) + "," + ToHex(phase1.cipherKey));
+}
+
+Message
+Ikev1Core::Proof(IsakmpSa& sa)
+{
+    Phase1& phase1 = sa.phase1;
+    Message message = phase1.Encrypt(m_meter,
+                                     Exchange::MainMode,
+                                     0,
+                                     m_config.self.Prove(m_meter, phase1, sa.initiator),
+                                     phase1.iv);
+    phase1.iv = phase1.LastBlock(message);
+    return message;
+}
+
+void
+Ikev1Core::ReceiveProof(Duration now,
+                        IsakmpSa& sa,
+                        const Message& message,
+                        const Datagram& datagram)
+{
+    Phase1& phase1 = sa.phase1;
+    const Payloads payloads = phase1.Decrypt(m_meter, message, phase1.iv);
+    try
+    {
+        sa.peerIdentity = m_config.self.Check(m_meter,
+                                              phase1,
+                                              !sa.initiator,
+                                              payloads,
+                                              sa.peerCertificatelessKey,
+                                              now);
+        if (m_config.authorise &&
+            !m_config.authorise(sa.peerIdentity, sa.path.remote.address, sa.initiator))
+        {
+            throw AuthenticationFailure("the peer's identity is not authorised");
+        }
+    }
+    catch (const AuthenticationFailure& failure)
+    {
+        phase1.iv = phase1.LastBlock(message);
+        SendNotice(sa, Notice::AuthenticationFailed);
+        End(sa, failure.what());
+        return;
+    }
+    phase1.iv = phase1.LastBlock(message);
+    sa.path = datagram.path;
+    if (!sa.initiator)
+    {
+        SendAnswer(sa, Proof(sa), datagram);
+        --m_halfOpen;
+    }
+    Establish(sa);
+}
+
+void
+Ikev1Core::Establish(IsakmpSa& sa)
+{
+    // A peer that starts anew has lost its earlier SA. One that we began at the same time stays.
+    for (IsakmpSa* other : SasWith(sa.path.remote.address))
+    {
+        if (other != &sa && other->awaiting == IsakmpSa::ESTABLISHED &&
+            other->initiator == sa.initiator && other->peerIdentity == sa.peerIdentity)
+        {
+            Remove(*other);
+        }
+    }
+    sa.awaiting = IsakmpSa::ESTABLISHED;
+    sa.request = {};
+    CancelTimers(sa.path.remote.address, sa.phase1.initiator.cookie);
+    SetTimer(sa.Id(Timer::Lifetime), sa.lifetime);
+    Emit(Event::Kind::Established, sa.path.remote.address);
+}
+
+void
+Ikev1Core::SendRequest(IsakmpSa& sa, const Message& message)
+{
+    sa.awaiting += 2;
+    sa.request = {{sa.path, message.Encode(sa.path.local.port), MainModeName(sa.awaiting - 1)}};
+    Transmit(sa.request, m_config.retransmit, sa.Id(Timer::Retransmit));
+}
+
+void
+Ikev1Core::SendAnswer(IsakmpSa& sa, const Message& message, const Datagram& request)
+{
+    sa.awaiting += 2;
+    sa.answered = request.payload;
+    sa.answer = {request.path,
+                 message.Encode(request.path.local.port),
+                 MainModeName(sa.awaiting - 1)};
+    Send(sa.answer);
+    SetTimer(sa.Id(Timer::Linger), m_config.retransmit.Total() + HALF_OPEN_GRACE);
+}
+
+} // namespace ns3::hipsec::ike

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_IKEV1_PROPOSAL_H
+#define HIPSEC_IKEV1_PROPOSAL_H
+
+#include "hipsec-isakmp.h"
+
+#include "ns3/hipsec-algorithm.h"
+
+/// The SA payload (RFC 2408 sections 3.3 to 3.6) and what main mode negotiates in it.
+namespace ns3::hipsec::ike
+{
+
+constexpr uint32_t IPSEC_DOI = 1;
+constexpr uint8_t PROTO_ISAKMP = 1;
+
+struct Attribute
+{
+    uint16_t type;
+    uint64_t value;
+
+    auto operator<=>(const Attribute&) const = default;
+};
+
+/// | number | id | reserved | attributes |
+struct Transform
+{
+    uint8_t number;
+    uint8_t id;
+    std::vector<Attribute> attributes;
+
+    std::optional<uint64_t> Find(uint16_t type) const;
+    /// Equal but for the order and the encoding of attributes.
+    bool SameAs(const Transform& other) const;
+};
+
+/// | number | protocol | SPI size | number of transforms | SPI | transforms |
+struct Proposal
+{
+    uint8_t number;
+    uint8_t protocol;
+    Bytes spi;
+    std::vector<Transform> transforms;
+};
+
+/// | DOI | situation | proposals |
+Bytes EncodeSa(const Proposal& proposal);
+/// Throws Malformed.
+std::vector<Proposal> ParseSa(ByteView body);
+
+/// The algorithms of an ISAKMP SA.
+struct Suite
+{
+    const Algorithm* cipher;
+    const Algorithm* hash;
+    const Algorithm* group;
+    const Algorithm* auth;
+
+    /// RFC 2409 appendix A.
+    Transform ToTransform(uint8_t number, uint64_t lifeSeconds) const;
+    /// Whether the transform names these algorithms and nothing that we do not understand.
+    bool Matches(const Transform& transform) const;
+};
+
+/// The life in seconds that a main-mode transform asks for.
+std::optional<uint64_t> LifeSeconds(const Transform& transform);
+
+} // namespace ns3::hipsec::ike
+
+#endif // HIPSEC_IKEV1_PROPOSAL_H

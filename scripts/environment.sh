@@ -1,0 +1,154 @@
+# Shared by ./hipsec, test/run and .ci/run, which set $root first. All that it makes is in build/,
+# and all that it says goes to standard error.
+
+build_dir=$root/build
+cmake_dir=$build_dir/cmake
+venv=$build_dir/venv
+python=$venv/bin/python
+log=$build_dir/setup.log
+
+say() { printf 'hipsec: %s\n' "$*" >&2; }
+
+fail() {
+    say "${@:2}"
+    exit "$1"
+}
+
+# Runs a command quietly, and shows the end of its output if it fails.
+quietly() {
+    "$@" >"$log" 2>&1 </dev/null && return
+    tail -n 40 "$log" >&2
+    fail 1 "this failed: $* (all of its output is in $log)"
+}
+
+# Runs a function while no other copy of the launcher changes build/.
+locked() {
+    mkdir -p "$build_dir"
+    (
+        flock -n 9 || { say "waiting for another hipsec to finish building" && flock 9; }
+        "$@"
+    ) 9>"$build_dir/lock"
+}
+
+# The first Python that ns-3's wheel is made for, and that can build an extension in a venv.
+find_python() {
+    local candidate
+    for candidate in ${HIPSEC_PYTHON:-python3 python3.13 python3.12 python3.11 /usr/bin/python3}; do
+        "$candidate" -c 'import ensurepip, os, sys, sysconfig
+assert (3, 11) <= sys.version_info < (3, 14)
+assert os.path.exists(sysconfig.get_path("include") + "/Python.h")
+print(sys.executable)' 2>/dev/null && return
+    done
+    return 1
+}
+
+has_header() { "${CXX:-c++}" -std=c++20 -E -x c++ - <<<"#if !__has_include(<$1>)
+#error
+#endif" &>/dev/null; }
+
+# Whether what a Debian package would bring is there, however it was installed.
+has_package() {
+    case $1 in
+    g++) command -v "${CXX:-c++}" ;;
+    ninja-build) command -v ninja ;;
+    gnuplot-nox) command -v gnuplot ;;
+    libcrypto++-dev) has_header cryptopp/cryptlib.h ;;
+    libboost-dev) has_header boost/endian/conversion.hpp ;;
+    libtomlplusplus-dev) has_header toml++/toml.h ;;
+    python3-venv | python3-dev) find_python ;;
+    *) command -v "$1" ;;
+    esac >/dev/null
+}
+
+install_packages() {
+    local package answer missing=() as_root=()
+    for package in "$@"; do
+        has_package "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ! command -v apt-get >/dev/null; then
+        fail 1 "install these with your system's package manager (the names are Debian's)," \
+            "then run this again: ${missing[*]}"
+    fi
+    local advice="run this, then try again: sudo apt-get install ${missing[*]}"
+    if [[ -t 0 && -t 2 ]]; then
+        read -r -p "hipsec needs ${missing[*]}. Install with apt-get? [Y/n] " answer || answer=n
+        [[ ${answer:-y} == [Yy]* ]] || fail 1 "$advice"
+        ((EUID == 0)) || sudo -v || fail 1 "$advice"
+    fi
+    if ((EUID != 0)); then
+        sudo -n true 2>/dev/null || fail 1 "$advice"
+        as_root=(sudo -n)
+    fi
+    say "installing ${missing[*]}"
+    "${as_root[@]}" apt-get update >"$log" 2>&1 </dev/null || true # one dead source need not stop us
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
+}
+
+# Installs a group of pyproject.toml's Python packages, unless it has been since that last changed.
+install_group() {
+    local stamp=$venv/installed-$1 wanted packages
+    wanted=$(cksum <"$root/pyproject.toml")
+    [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
+    say "installing Python packages ($1)"
+    mapfile -t packages < <("$python" "$root/scripts/requirements.py" "$1")
+    # ns-3's wheel asks for cppyy, which compiles for minutes and which we do not use.
+    [[ $1 == ns3 ]] && packages+=(--no-deps)
+    quietly "$python" -m pip install --disable-pip-version-check --no-warn-conflicts "${packages[@]}"
+    echo "$wanted" >"$stamp"
+}
+
+make_venv() {
+    local base
+    [[ -x $python && -f $build_dir/root && $(<"$build_dir/root") == "$root" ]] && return
+    # A venv and a CMake cache both hold absolute paths, so a moved checkout starts afresh.
+    rm -rf "$venv" "$cmake_dir"
+    base=$(find_python) ||
+        fail 1 "Python 3.11, 3.12 or 3.13 is needed, with venv and headers; name one in HIPSEC_PYTHON"
+    quietly "$base" -m venv "$venv"
+    echo "$root/analysis" >"$("$python" -c 'import site; print(site.getsitepackages()[0])')/hipsec.pth"
+    echo "$root" >"$build_dir/root"
+}
+
+build() {
+    [[ -f $cmake_dir/build.ninja ]] ||
+        quietly cmake -S "$root" -B "$cmake_dir" -G Ninja -DPython_EXECUTABLE="$python"
+    # Once to notice new files, which may bring new targets.
+    quietly ninja -C "$cmake_dir" build.ninja
+    if [[ -t 2 ]]; then
+        ninja -C "$cmake_dir" "$@" >&2 || fail 1 "the build failed"
+    else
+        quietly ninja -C "$cmake_dir" "$@"
+    fi
+}
+
+fingerprint() {
+    {
+        echo "$root"
+        find "$root"/{CMakeLists.txt,pyproject.toml,cmake,model,helper,analysis/bindings} \
+            -type f -printf '%p %T@ %s\n' | sort
+    } | cksum
+}
+
+is_fresh() {
+    [[ -x $python && -f $build_dir/built && $(<"$build_dir/built") == "$(fingerprint)" ]] &&
+        compgen -G "$root/analysis/hipsec/_core*.so" >/dev/null
+}
+
+refresh() {
+    is_fresh && return # another copy did it while we waited
+    local sources
+    sources=$(fingerprint)
+    rm -f "$build_dir/built"
+    install_packages g++ cmake ninja-build libcrypto++-dev libboost-dev libtomlplusplus-dev \
+        gnuplot-nox python3-venv python3-dev
+    make_venv
+    install_group ns3
+    install_group main
+    say "building (a few minutes the first time)"
+    build
+    echo "$sources" >"$build_dir/built"
+}
+
+prepare() { is_fresh || locked refresh; }

@@ -1,0 +1,14 @@
+"""Print one group of pyproject.toml's requirements, one a line, for environment.sh."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())
+needed = project["project"]["dependencies"] + project["build-system"]["requires"]
+groups = {
+    "ns3": {name for name in needed if name.startswith("ns3")},
+    "main": [name for name in needed if not name.startswith(("ns3", "scikit-build-core"))],
+    **project["dependency-groups"],
+}
+print(*groups[sys.argv[1]], sep="\n")
