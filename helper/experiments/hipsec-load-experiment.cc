@@ -59,9 +59,12 @@ class Load
     {
         m_bed.Run([this] {
             m_neverEnded = m_saturate ? m_clients.size() : 0;
-            while (m_saturate && !m_idle.empty())
+            // Spread out: clients that start together stay together, and leave the responder idle.
+            for (size_t i = 0; m_saturate && i < m_clients.size(); ++i)
             {
-                BeginNext();
+                Simulator::Schedule(Seconds(m_duration.GetSeconds() / 10 * static_cast<double>(i) /
+                                            static_cast<double>(m_clients.size())),
+                                    [this, i] { Begin(m_clients[i]); });
             }
             if (!m_saturate)
             {
@@ -100,15 +103,21 @@ class Load
         const double gap =
             std::min(-std::log(m_arrivals.Uniform()) / m_arrivalRate, 2 * m_duration.GetSeconds());
         Simulator::Schedule(Seconds(gap), [this] {
-            m_idle.empty() ? void(++m_turnedAway) : BeginNext();
+            if (m_idle.empty())
+            {
+                ++m_turnedAway;
+            }
+            else
+            {
+                Begin(*m_idle.front());
+                m_idle.pop_front();
+            }
             ScheduleArrival();
         });
     }
 
-    void BeginNext()
+    void Begin(Client& client)
     {
-        Client& client = *m_idle.front();
-        m_idle.pop_front();
         client.busy = true;
         client.began = m_bed.Elapsed();
         client.manager->Forget(m_bed.ResponderName());
@@ -142,14 +151,14 @@ class Load
             Simulator::Stop();
         }
         client.busy = false;
-        m_idle.push_back(&client);
         if (!m_saturate)
         {
+            m_idle.push_back(&client);
             return;
         }
         m_neverEnded -= std::exchange(client.ended, true) ? 0 : 1;
         ConsiderWarm();
-        BeginNext();
+        Begin(client);
     }
 
     /// Warm-up takes a tenth of the time, or until every client has been through once, up to half.
@@ -217,7 +226,7 @@ class Load
     std::vector<Client> m_clients;
     Testbed m_bed;
     SeededRandom m_arrivals;
-    std::deque<Client*> m_idle;
+    std::deque<Client*> m_idle; ///< for Poisson arrivals
 
     Phase m_phase = Phase::WarmUp;
     size_t m_neverEnded = 0;

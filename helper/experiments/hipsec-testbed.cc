@@ -209,7 +209,7 @@ Testbed::StartWhenReady(const std::function<void()>& start)
         Simulator::Schedule(MilliSeconds(50), [this, &start] { StartWhenReady(start); });
         return;
     }
-    m_link->StartFrameLoss();
+    m_link->Start();
     m_start = Simulator::Now();
     start();
 }

@@ -84,27 +84,33 @@ Link::Install(const LinkSettings& settings, const NodeContainer& nodes, uint8_t 
     }
     link->m_subnet = subnet;
     link->m_random = RandomFor("link " + std::to_string(subnet));
-    link->Configure(link->MakeDevices(nodes));
+    link->m_devices = link->MakeDevices(nodes);
+    link->AssignAddresses();
     Simulator::ScheduleDestroy([link] {}); // its devices call it until then
     return link;
 }
 
 // Without ns-3's address helpers, whose search for duplicates takes quadratic time.
 void
-Link::Configure(const NetDeviceContainer& devices)
+Link::AssignAddresses()
 {
-    for (uint32_t i = 0; i < devices.GetN(); ++i)
+    for (uint32_t i = 0; i < m_devices.GetN(); ++i)
     {
-        const Ptr<NetDevice> device = devices.Get(i);
-        m_addresses.push_back(MakeAddress(i, device));
+        m_addresses.push_back(MakeAddress(i, m_devices.Get(i)));
         m_indices[m_addresses[i]] = i;
-        AddInterface(device, m_addresses[i]);
-        if (i > 0 && device->NeedsArp())
-        {
-            AddNeighbour(device, m_addresses[0], devices.Get(0)->GetAddress());
-            AddNeighbour(devices.Get(0), m_addresses[i], device->GetAddress());
-        }
+        AddInterface(m_devices.Get(i), m_addresses[i]);
     }
+}
+
+void
+Link::Start()
+{
+    for (uint32_t i = 1; i < m_devices.GetN() && m_devices.Get(0)->NeedsArp(); ++i)
+    {
+        AddNeighbour(m_devices.Get(i), m_addresses[0], m_devices.Get(0)->GetAddress());
+        AddNeighbour(m_devices.Get(0), m_addresses[i], m_devices.Get(i)->GetAddress());
+    }
+    StartFrameLoss();
 }
 
 IpAddress

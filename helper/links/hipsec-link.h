@@ -27,7 +27,7 @@ struct LinkSettings
 };
 
 /**
- * A star: one hub and any number of spokes in one IP subnet, with neighbour caches filled.
+ * A star: one hub and any number of spokes in one IP subnet.
  * On ideal and p2p each spoke has a wire of its own; on wifi-g and lowpan all share one channel.
  */
 class Link
@@ -43,12 +43,14 @@ class Link
     const IpAddress& GetAddress(size_t i) const;
     /// Whether every spoke has associated.
     virtual bool IsReady() const;
-    /// Frames are lost from now on, so that losses do not hold up association.
-    virtual void StartFrameLoss() = 0;
+    /// Once it is ready: fills the neighbour caches, which association empties, and starts frame
+    /// loss.
+    void Start();
 
   protected:
     explicit Link(LinkSettings settings);
 
+    virtual void StartFrameLoss() = 0;
     /// One for each node, in their order.
     virtual NetDeviceContainer MakeDevices(const NodeContainer& nodes) = 0;
     virtual IpAddress MakeAddress(size_t i, const Ptr<NetDevice>& device) const;
@@ -70,10 +72,11 @@ class Link
     static std::shared_ptr<Link> NewWifi(const LinkSettings& settings);
     static std::shared_ptr<Link> NewLowpan(const LinkSettings& settings);
 
-    void Configure(const NetDeviceContainer& devices);
+    void AssignAddresses();
 
     LinkSettings m_settings;
     uint8_t m_subnet{};
+    NetDeviceContainer m_devices;
     std::vector<IpAddress> m_addresses;
     std::map<IpAddress, size_t> m_indices;
     std::unique_ptr<RandomSource> m_random;

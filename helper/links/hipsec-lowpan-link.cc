@@ -23,6 +23,7 @@ class LowpanLink : public Link
     {
     }
 
+  protected:
     void StartFrameLoss() override
     {
         for (size_t i = 0; i < m_radios.size() && Settings().frameLoss > 0; ++i)
@@ -31,7 +32,6 @@ class LowpanLink : public Link
         }
     }
 
-  protected:
     NetDeviceContainer MakeDevices(const NodeContainer& nodes) override
     {
         Place(nodes);

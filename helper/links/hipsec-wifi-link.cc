@@ -40,6 +40,7 @@ class WifiLink : public Link
                            });
     }
 
+  protected:
     void StartFrameLoss() override
     {
         for (size_t i = 0; i < m_devices.size() && Settings().frameLoss > 0; ++i)
@@ -48,7 +49,6 @@ class WifiLink : public Link
         }
     }
 
-  protected:
     NetDeviceContainer MakeDevices(const NodeContainer& nodes) override
     {
         Place(nodes);

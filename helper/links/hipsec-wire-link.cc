@@ -35,12 +35,12 @@ class WireLink : public Link
     {
     }
 
+  protected:
     void StartFrameLoss() override
     {
         m_frameLoss = Settings().frameLoss;
     }
 
-  protected:
     NetDeviceContainer MakeDevices(const NodeContainer& nodes) override
     {
         NetDeviceContainer devices;

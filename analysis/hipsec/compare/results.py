@@ -12,6 +12,8 @@ from hipsec.records import Record
 from hipsec.study import Point
 
 PROTOCOLS = {"ikev1": "IKEv1 main mode", "hipv1": "HIPv1", "hipv2": "HIPv2"}
+# The papers print some timings to two digits, so a smaller difference means nothing.
+TIE = 0.02
 OWN_COLUMNS = [f"{role}_{step}_ms" for role in cautions.ROLES for step in ("sign", "verify")]
 
 
@@ -93,19 +95,25 @@ def family(auth: str) -> str:
 def ranking(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:
     """The entries that succeeded, fastest first, and each doubt about their order."""
     timed = [entry for entry in entries if entry.span("handshake_ms")]
-    timed.sort(key=lambda entry: statistics.mean(entry.runs, "handshake_ms") or 0)
+    timed.sort(key=_time)
     doubts = []
     for faster, slower in itertools.combinations(timed, 2):
         pair = f"{faster.auth} and {slower.auth}"
-        if can_flip(faster, slower):
+        if _time(slower) < (1 + TIE) * _time(faster):
+            doubts.append(f"{pair} tie within {TIE:.0%}")
+        elif can_flip(faster, slower):
             doubts.append(f"the order of {pair} depends on estimates")
         elif _within_chance(faster, slower):
             doubts.append(f"{pair} are too close for this many runs")
     return timed, doubts
 
 
+def _time(entry: Entry) -> float:
+    return statistics.mean(entry.runs, "handshake_ms") or 0
+
+
 def can_flip(faster: Entry, slower: Entry) -> bool:
-    """Whether costs within their bounds could reverse the order.
+    """Whether costs within their bounds could reverse the order, or bring it to a tie.
 
     Each scheme's signatures go to their worst case apart. All else (key exchange, puzzle, hashes)
     is the same work on the same device, so its estimates move together and mostly cancel.
@@ -123,7 +131,7 @@ def can_flip(faster: Entry, slower: Entry) -> bool:
     if fast_low == fast_high and slow_low == slow_high:
         return False
     rest = min(slow_low[1] - fast_low[1], slow_high[1] - fast_high[1])
-    return slow_low[0] - fast_high[0] + rest < 0
+    return slow_low[0] - fast_high[0] + rest < TIE * _time(faster)
 
 
 def _within_chance(faster: Entry, slower: Entry) -> bool:

@@ -89,10 +89,10 @@ def _assumptions(groups: cautions.Groups, energy: str) -> Iterator[str]:
             f"HIP's R1 is {values('hip.r1')}, with a puzzle of {values('hip.puzzle')} bits whose "
             "hash follows from the scheme. Its exchange also sets up ESP; main mode does not."
         )
-    what = "whole device's" if energy == "initiator_mj" else "operations'"
+    what = "idle time included" if energy == "initiator_mj" else "operations only"
     yield (
-        f"Means, ± their 95% confidence interval; mJ is the initiator's {what} energy, and "
+        f"Means, ± their 95% confidence interval; mJ is the initiator's, {what};  "
         f"costs={values('costs')} are charged. `measured` is the share of CPU time that rests on "
         "measured costs, and the bounds put all other costs at their lowest and highest."
     )
-    yield "* Nobody timed this scheme on this device: its cost is an estimate (`hipsec explain`)."
+    yield "A star marks a scheme that nobody timed on the device: see `hipsec explain`."
