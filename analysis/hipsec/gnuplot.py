@@ -40,7 +40,7 @@ def render(folder: Path, name: str, inches: tuple[float, float], body: Iterable[
         "} else {",
         f"    set terminal pdfcairo noenhanced size {width:.2f}in,{height:.2f}in font 'sans,9' "
         "fontscale 0.75",
-        f"    set output '{name}.pdf'; size = 0.6",
+        f"    set output '{name}.pdf'; size = 0.75",
         "}",
         *body,
     ]

@@ -24,14 +24,14 @@ std::map<std::string, double>
 RateUnits()
 {
     std::map<std::string, double> units;
-    for (auto [prefix, factor] : std::map<std::string, double>{{"", 1},
-                                                               {"k", 1e3},
-                                                               {"K", 1e3},
-                                                               {"M", 1e6},
-                                                               {"G", 1e9},
-                                                               {"Ki", 0x1p10},
-                                                               {"Mi", 0x1p20},
-                                                               {"Gi", 0x1p30}})
+    for (const auto& [prefix, factor] : std::map<std::string, double>{{"", 1},
+                                                                      {"k", 1e3},
+                                                                      {"K", 1e3},
+                                                                      {"M", 1e6},
+                                                                      {"G", 1e9},
+                                                                      {"Ki", 0x1p10},
+                                                                      {"Mi", 0x1p20},
+                                                                      {"Gi", 0x1p30}})
     {
         units[prefix + "bps"] = units[prefix + "b/s"] = units[prefix + "bit/s"] = factor;
         units[prefix + "Bps"] = units[prefix + "B/s"] = 8 * factor;

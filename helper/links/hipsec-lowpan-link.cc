@@ -10,6 +10,8 @@
 #include "ns3/simulator.h"
 #include "ns3/sixlowpan-helper.h"
 
+#include <utility>
+
 namespace ns3::hipsec
 {
 namespace
@@ -44,8 +46,16 @@ class LowpanLink : public Link
                 PeekPointer(m_radios.emplace_back(DynamicCast<lrwpan::LrWpanNetDevice>(*device)));
             radio->GetPhy()->SetMobility(radio->GetNode()->GetObject<MobilityModel>());
             radio->GetMac()->SetMcpsDataIndicationCallback(
-                [this, radio](const lrwpan::McpsDataIndicationParams& params,
-                              const Ptr<Packet>& frame) {
+                [this, radio, last = std::map<Mac16Address, int>()](
+                    const lrwpan::McpsDataIndicationParams& params,
+                    const Ptr<Packet>& frame) mutable {
+                    // ns-3's MAC passes a frame up again when its acknowledgement was lost.
+                    int& previous = last.try_emplace(params.m_srcAddr, -1).first->second;
+                    if (std::exchange(previous, params.m_dsn) == params.m_dsn)
+                    {
+                        return;
+                    }
+
                     if (!Happens(Settings().loss))
                     {
                         Simulator::Schedule(Settings().delay,

@@ -107,6 +107,10 @@ Meter::Sign(const KeyPair& key, const SignatureForm& form, ByteView message)
 bool
 Meter::Verify(const PublicKey& key, const SignatureForm& form, ByteView message, ByteView signature)
 {
+    if (!form.der && signature.size() != key.algorithm->signatureBytes)
+    {
+        return false; // seen at a glance
+    }
     RecordSignature(*key.algorithm, Operation::Verify, form, message.size());
     return m_provider->Verify(key, form, message, signature);
 }
@@ -144,6 +148,10 @@ Meter::Recall(const Algorithm& group, ByteView seed)
 Meter::Acceptance
 Meter::Accept(const Algorithm& group, ByteView offer)
 {
+    if (offer.size() != group.publicKeyBytes)
+    {
+        throw Malformed("invalid key-exchange value");
+    }
     const KexKey key = Offer(group);
     return {key.publicValue, Finish(key, offer)};
 }

@@ -192,8 +192,11 @@ KeyManager::Install(Ptr<Node> node)
                                  AlgorithmKind::KeyExchange);
     m_choices.espSuites =
         ParseList("Cipher", m_cipher == "auto" ? suites : m_cipher, AlgorithmKind::EspSuite);
-    m_choices.controlCipher =
-        &catalogue.Get(m_choices.espSuites[0]->keyBytes >= 32 ? "aes256-cbc" : "aes128-cbc");
+    if (m_choices.espSuites[0]->keyBytes >= 32)
+    {
+        m_choices.controlCiphers.push_back(&catalogue.Get("aes256-cbc"));
+    }
+    m_choices.controlCiphers.push_back(&catalogue.Get("aes128-cbc"));
     m_choices.retransmit = {Duration(m_timeout.GetNanoSeconds()), m_backoff, m_tries};
 
     m_meter = std::make_unique<Meter>(

@@ -65,7 +65,7 @@ class KeyManager : public Object
         const hipsec::Algorithm* identity{};
         hipsec::Algorithms groups;
         hipsec::Algorithms espSuites;
-        const hipsec::Algorithm* controlCipher{};
+        hipsec::Algorithms controlCiphers; ///< AES-256 first if ESP prefers it, and always AES-128
         hipsec::RetransmitPolicy retransmit;
     };
 

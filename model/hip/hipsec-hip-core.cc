@@ -77,7 +77,20 @@ HipCore::Receive(Duration now, const Datagram& datagram)
     {
         return;
     }
-    switch (type)
+    try
+    {
+        Dispatch(now, message, datagram);
+    }
+    catch (const Oversize&)
+    {
+        throw Malformed("the answer would not fit into a packet");
+    }
+}
+
+void
+HipCore::Dispatch(Duration now, const Message& message, const Datagram& datagram)
+{
+    switch (message.GetType())
     {
     case Type::I1:
         ReceiveI1(now, message, datagram.path);
@@ -237,6 +250,17 @@ HipCore::AnswerDuplicate(const Datagram& datagram)
     }
     Send(association->answer);
     return true;
+}
+
+Association&
+HipCore::Store(Association association)
+{
+    const Hit peer = association.peer;
+    if (const Association* old = Find(peer); old != nullptr && old->state == State::Closing)
+    {
+        Emit(Event::Kind::Closed, peer);
+    }
+    return m_associations[peer] = std::move(association);
 }
 
 void

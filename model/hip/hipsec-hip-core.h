@@ -82,6 +82,7 @@ class HipCore : public Core
     void ReceiveCloseAck(const Message& ack);
 
     // hipsec-hip-core.cc
+    void Dispatch(Duration now, const Message& message, const Datagram& datagram);
     void ReceiveNotify(const Message& notify);
     void SendNotify(const Hit& peer, const Path& path, const Refusal& refusal);
     Message NewMessage(Type type, const Hit& peer) const;
@@ -93,6 +94,8 @@ class HipCore : public Core
     void Authenticate(const Message& message, const Association& association, ByteView hostId = {});
     /// Sends the cached answer if the packet is the request that it answered.
     bool AnswerDuplicate(const Datagram& datagram);
+    /// In place of any earlier one with that peer.
+    Association& Store(Association association);
     void Enter(Association& association, State state);
     void SendRequest(Association& association, const Message& message);
     void Fail(Association& association, const std::string& reason);

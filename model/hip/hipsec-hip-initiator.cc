@@ -54,7 +54,7 @@ HipCore::Connect(Duration /*now*/, const Hit& peer, const Path& path)
     association.peer = peer;
     association.path = path;
     association.firstFreshPuzzle = present != nullptr ? present->firstFreshPuzzle : std::nullopt;
-    Association& stored = m_associations[peer] = std::move(association);
+    Association& stored = Store(std::move(association));
     Enter(stored, State::I1Sent);
 
     Message i1 = NewMessage(Type::I1, peer);
@@ -97,11 +97,19 @@ HipCore::ReceiveR1(Duration now, const Message& r1, const Path& path)
     }
     catch (const Refusal& refusal)
     {
+        if (association.state == State::I2Sent)
+        {
+            throw; // the earlier R1 was fine
+        }
         SendNotify(association.peer, path, refusal);
         Fail(association, refusal.what());
     }
     catch (const Oversize& oversize)
     {
+        if (r1.Find(Param::EchoRequestUnsigned))
+        {
+            throw; // anyone could have added that
+        }
         Fail(association, oversize.what());
     }
 }

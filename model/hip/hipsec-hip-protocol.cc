@@ -20,6 +20,23 @@ using namespace hipsec;
 
 NS_OBJECT_ENSURE_REGISTERED(HipProtocol);
 
+namespace
+{
+
+/// RFC 1035 section 3.1.
+Bytes
+DomainName(std::string_view name)
+{
+    Writer out;
+    for (const auto& label : Split(name, '.'))
+    {
+        out.U8(label.size()).Put(AsBytes(label));
+    }
+    return out.U8(0).Take();
+}
+
+} // namespace
+
 TypeId
 HipProtocol::GetTypeId()
 {
@@ -103,15 +120,14 @@ HipProtocol::Start(Meter& meter)
     config.version = m_version;
     // Only a certificateless key needs a name beside it: the one that it was issued for.
     config.credentials =
-        MakeCredentials(AsBytes(choices.identity->certificateless ? HostName() : ""));
+        MakeCredentials(choices.identity->certificateless ? DomainName(HostName()) : Bytes());
     const hip::Hit hit = hip::HitOf(meter, m_version, config.credentials.key.publicKey);
     Certify(config.credentials, {{AltName::Type::Ip, Copy(hit.View())}}, false);
     config.groups = choices.groups;
-    // HIPv1's AES is AES-128, which every host must have in either version.
-    const Algorithm* mandatory = &Catalogue::Builtin().Get("aes128-cbc");
-    config.ciphers = m_version == 1 || choices.controlCipher == mandatory
-                         ? Algorithms{mandatory}
-                         : Algorithms{choices.controlCipher, mandatory};
+    config.ciphers = choices.controlCiphers;
+    std::erase_if(config.ciphers, [&](const Algorithm* cipher) {
+        return !cipher->codes.contains(hip::Dialect::Of(m_version).registry);
+    });
     config.espSuites = choices.espSuites;
     config.retransmit = choices.retransmit;
     config.difficulty = m_difficulty;
@@ -123,12 +139,14 @@ HipProtocol::Start(Meter& meter)
     config.unusedLifetime = Duration(m_unusedLifetime.GetNanoSeconds());
     config.authorise = [](const hip::Hit& peer) { return Directory::Get().Find(peer) != nullptr; };
 
-    Directory::Get().Add(hit, {GetNode(), config.credentials.key.publicKey});
+    const PublicKey key = config.credentials.key.publicKey;
+    auto core = std::make_unique<hip::HipCore>(std::move(config), meter);
+    Directory::Get().Add(hit, {GetNode(), key});
     IpReceiver::Install(
         GetNode(),
         hip::PROTOCOL_NUMBER,
         [this](const Ptr<Packet>& packet, const Path& path) { Deliver(packet, path); });
-    return {std::make_unique<hip::HipCore>(std::move(config), meter), hit};
+    return {std::move(core), hit};
 }
 
 Ipv6Address

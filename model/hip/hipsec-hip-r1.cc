@@ -58,6 +58,11 @@ R1Maker::R1Maker(const Config& config, Meter& meter, const Hit& hit)
       m_rhash(HashOf(config.version, hit)),
       m_nextNumber(Reader(meter.Random(4)).U32())
 {
+    // An R1 that cannot fit is refused now, not when the first I1 comes.
+    for (const Algorithm* group : config.groups)
+    {
+        meter.Uncharged([&] { return Build(group, 0); });
+    }
 }
 
 void

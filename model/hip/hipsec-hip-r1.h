@@ -27,6 +27,7 @@ Puzzle MakePuzzle(const Algorithm& rhash,
 class R1Maker
 {
   public:
+    /// Throws Oversize.
     R1Maker(const Config& config, Meter& meter, const Hit& hit);
 
     /// The answer to an I1.

@@ -67,15 +67,20 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
         SendNotify(i2.Sender(), datagram.path, refusal);
         throw;
     }
+    catch (const Malformed&)
+    {
+        SendNotify(i2.Sender(), datagram.path, Refusal(Notice::InvalidSyntax));
+        throw;
+    }
     accepted.path = datagram.path;
     accepted.inboundSpi = NewSpi();
-    accepted.firstFreshPuzzle = m_r1.NextNumber();
+    accepted.firstFreshPuzzle = solved.number + 1;
 
     Message r2 = NewMessage(Type::R2, accepted.peer);
     r2.Add(Param::EspInfo, EspInfo{accepted.keys.espIndex, 0, accepted.inboundSpi}.Encode());
     Protect(r2, accepted);
 
-    Association& association = m_associations[i2.Sender()] = std::move(accepted);
+    Association& association = Store(std::move(accepted));
     Enter(association, State::R2Sent);
     association.answered = datagram.payload;
     association.answer = Seal(r2, association.path);

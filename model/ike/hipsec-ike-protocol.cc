@@ -115,8 +115,10 @@ IkeProtocol::Start(Meter& meter)
     };
     for (const Algorithm* group : choices.groups)
     {
-        config.suites.push_back(
-            {choices.controlCipher, &HashFor(*choices.identity), group, choices.identity});
+        for (const Algorithm* cipher : choices.controlCiphers)
+        {
+            config.suites.push_back({cipher, &HashFor(*choices.identity), group, choices.identity});
+        }
     }
     config.retransmit = choices.retransmit;
     config.lifetime = Duration(m_lifetime.GetNanoSeconds());

@@ -35,7 +35,15 @@ CertifiedKey(Meter& meter,
     {
         throw AuthenticationFailure("the peer sent no certificate");
     }
-    const auto certificate = Certificate::Parse(in.Rest(), credentials.accepted);
+    Certificate certificate;
+    try
+    {
+        certificate = Certificate::Parse(in.Rest(), credentials.accepted);
+    }
+    catch (const Malformed& problem)
+    {
+        throw AuthenticationFailure(problem.what());
+    }
     if (!identity.IsIn(certificate))
     {
         throw AuthenticationFailure("the certificate is for another identity");

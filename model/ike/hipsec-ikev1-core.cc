@@ -32,16 +32,17 @@ Ikev1Core::Size() const
 const IsakmpSa*
 Ikev1Core::Find(const IpAddress& peer) const
 {
+    const IsakmpSa* newest = nullptr;
     for (auto entry = m_sas.lower_bound({peer, 0});
          entry != m_sas.end() && entry->first.first == peer;
          ++entry)
     {
-        if (entry->second.awaiting == IsakmpSa::ESTABLISHED)
+        if (entry->second.established > (newest != nullptr ? newest->established : 0))
         {
-            return &entry->second;
+            newest = &entry->second;
         }
     }
-    return nullptr;
+    return newest;
 }
 
 std::vector<IsakmpSa*>

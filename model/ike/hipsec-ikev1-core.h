@@ -36,6 +36,10 @@ struct IsakmpSa
     unsigned awaiting{};
     static constexpr unsigned ESTABLISHED = 7;
 
+    /// When it began and when it was established, as counts of the core's established SAs.
+    uint64_t begun{};
+    uint64_t established{};
+
     Path path;
     Phase1 phase1;
     Duration lifetime{};
@@ -59,7 +63,7 @@ class Ikev1Core : public Core
   public:
     Ikev1Core(Config config, Meter& meter);
 
-    /// An established SA with the peer, or null.
+    /// The newest established SA with the peer, or null.
     const IsakmpSa* Find(const IpAddress& peer) const;
 
     IpAddress PeerOf(const Datagram& datagram) const override;
@@ -106,6 +110,7 @@ class Ikev1Core : public Core
     Meter& m_meter;
     std::map<Key, IsakmpSa> m_sas;
     size_t m_halfOpen = 0;
+    uint64_t m_established = 0;
 };
 
 } // namespace ns3::hipsec::ike

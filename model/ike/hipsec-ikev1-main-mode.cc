@@ -71,6 +71,7 @@ Ikev1Core::Connect(Duration /*now*/, const IpAddress& peer, const Path& path)
     const uint64_t cookie = NewCookie();
     IsakmpSa& sa = m_sas[{peer, cookie}];
     sa.initiator = true;
+    sa.begun = m_established;
     sa.path = path;
     sa.lifetime = m_config.lifetime;
     sa.phase1.initiator.cookie = cookie;
@@ -92,6 +93,7 @@ Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
     }
     IsakmpSa fresh;
     fresh.awaiting = 1;
+    fresh.begun = m_established;
     fresh.path = datagram.path;
     fresh.phase1.initiator.cookie = message.initiatorCookie;
     fresh.phase1.offer = Copy(Payloads::Parse(message.first, message.body).Get(PayloadType::Sa));
@@ -240,12 +242,14 @@ Ikev1Core::Establish(IsakmpSa& sa)
     for (IsakmpSa* other : SasWith(sa.path.remote.address))
     {
         if (other != &sa && other->awaiting == IsakmpSa::ESTABLISHED &&
-            other->initiator == sa.initiator && other->peerIdentity == sa.peerIdentity)
+            (other->initiator == sa.initiator || other->established <= sa.begun) &&
+            other->peerIdentity == sa.peerIdentity)
         {
             Remove(*other);
         }
     }
     sa.awaiting = IsakmpSa::ESTABLISHED;
+    sa.established = ++m_established;
     sa.request = {};
     CancelTimers(sa.path.remote.address, sa.phase1.initiator.cookie);
     SetTimer(sa.Id(Timer::Lifetime), sa.lifetime);

@@ -73,7 +73,7 @@ def arrange(points: Sequence[Point], entries: Sequence[Entry]) -> list[Panel]:
         first = entry.runs[0]
         conditions = [f"{first['security_bits']}-bit security", first["kex"]]
         conditions += [f"{key}={terminal.setting(first.get(key))}" for key in swept]
-        protocol = PROTOCOLS.get(first["protocol"], first["protocol"])
+        protocol = PROTOCOLS[first["protocol"]]
         panels.setdefault((protocol, ", ".join(conditions)), []).append(entry)
     protocols = list(dict.fromkeys(protocol for protocol, _ in panels))
     ordered = sorted(panels.items(), key=lambda item: protocols.index(item[0][0]))

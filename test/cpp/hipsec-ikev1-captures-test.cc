@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// strongSwan's exchanges, put through the functions that our core uses.
+
+#include "hipsec-test-capture.h"
+
+#include "ns3/hipsec-ikev1-auth.h"
+
+namespace ns3::hipsec::test
+{
+namespace
+{
+
+using namespace ike;
+
+Bytes
+Logged(const Capture& capture, const std::string& label)
+{
+    for (const auto& [unused, entry] : capture.notes.get_child("initiator_log_values"))
+    {
+        if (entry.get<std::string>("label") == label)
+        {
+            return FromHex(entry.get<std::string>("hex"));
+        }
+    }
+    throw std::logic_error("nothing was logged as " + label);
+}
+
+HIPSEC_TEST(ParseDeriveDecryptAndVerify)
+{
+    NEEDS_SHARED();
+
+    struct Case
+    {
+        const char* name;
+        const char* auth;
+        const char* hash;
+        const char* group;
+    };
+
+    for (const auto& [name, auth, hash, group] :
+         {Case{"ikev1_psk_modp1024_tunnel_libipsec", "psk", "sha1", "modp-1024"},
+          {"ikev1_psk_modp2048_transport_kernel", "psk", "sha256", "modp-2048"},
+          {"ikev1_rsa_modp2048_tunnel_kernel", "rsa-2048", "sha256", "modp-2048"},
+          {"ikev1_rsa_modp2048_tunnel_libipsec", "rsa-2048", "sha256", "modp-2048"},
+          {"ikev1_ecdsa_ecp256_tunnel_libipsec", "ecdsa-256", "sha256", "ecdh-256"}})
+    {
+        const Capture capture(name);
+        Meter meter(NewProvider("real", 1));
+        std::vector<Message> messages;
+        const auto packets = capture.Packets(17);
+        for (const Datagram& packet : std::span(packets).first(6))
+        {
+            messages.push_back(Message::Parse(packet.payload, packet.path.local.port));
+            CHECK(messages.back().exchange == Exchange::MainMode &&
+                      messages.back().Encode(packet.path.local.port) == packet.payload,
+                  name);
+        }
+        auto plain = [&](size_t number) {
+            return Payloads::Parse(messages[number - 1].first, messages[number - 1].body);
+        };
+        auto contribution = [&](uint64_t cookie, const Payloads& payloads) {
+            return Contribution{cookie,
+                                Copy(payloads.Get(PayloadType::KeyExchange)),
+                                Copy(payloads.Get(PayloadType::Nonce))};
+        };
+
+        Phase1 phase1;
+        phase1.suite = {&Named("aes128-cbc"), &Named(hash), &Named(group), &Named(auth)};
+        phase1.offer = Copy(plain(1).Get(PayloadType::Sa));
+        const Transform chosen = ParseSa(plain(2).Get(PayloadType::Sa))[0].transforms[0];
+        CHECK(phase1.suite.Matches(chosen), name);
+        CHECK(EncodeSa({1,
+                        PROTO_ISAKMP,
+                        {},
+                        {phase1.suite.ToTransform(1, LifeSeconds(chosen).value_or(0))}}) ==
+                  phase1.offer,
+              name);
+        phase1.initiator = contribution(messages[1].initiatorCookie, plain(3));
+        phase1.responder = contribution(messages[1].responderCookie, plain(4));
+        phase1.DeriveKeys(meter,
+                          Logged(capture, "shared Diffie Hellman secret"),
+                          AsBytes(capture.notes.get("psk", "")));
+        CHECK(phase1.skeyid == Logged(capture, "SKEYID") &&
+                  phase1.skeyidD == Logged(capture, "SKEYID_d") &&
+                  phase1.skeyidA == Logged(capture, "SKEYID_a"),
+              name);
+        CHECK(phase1.skeyidE == Logged(capture, "SKEYID_e") &&
+                  phase1.cipherKey == Logged(capture, "encryption key Ka") &&
+                  phase1.iv == Logged(capture, "initial IV"),
+              name);
+
+        Authenticator checker;
+        checker.credentials.key.publicKey.algorithm = &Named(auth);
+        checker.credentials.accepted = {&Named(auth)};
+        if (const auto pem = capture.notes.get_optional<std::string>({"pem/ca.crt", '/'}))
+        {
+            const auto trust = std::make_shared<TrustStore>(
+                Certificate::Parse(FromPem(*pem), {&Named(auth)}).notBefore + 3600);
+            trust->Add(FromPem(*pem));
+            checker.credentials.trust = trust;
+        }
+        for (bool initiator : {true, false})
+        {
+            const Message& message = messages[initiator ? 4 : 5];
+            const Payloads payloads = phase1.Decrypt(meter, message, phase1.iv);
+            phase1.iv = phase1.LastBlock(message);
+            CHECK(phase1.AuthHash(meter, initiator, payloads.Get(PayloadType::Id)) ==
+                      Logged(capture, initiator ? "HASH_I" : "HASH_R"),
+                  name);
+            CHECK(Equal(checker.Check(meter, phase1, initiator, payloads, {}, {}).data,
+                        AsBytes(capture.Text(initiator ? "initiator.id" : "responder.id"))),
+                  name);
+            CHECK(!Thrown<AuthenticationFailure>([&] {
+                       checker.Check(meter, phase1, !initiator, payloads, {}, {});
+                   }).empty(),
+                  name);
+        }
+    }
+}
+
+} // namespace
+} // namespace ns3::hipsec::test

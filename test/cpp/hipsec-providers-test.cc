@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-test-support.h"
+
+#include "ns3/hipsec-input-error.h"
+
+#include <cmath>
+
+namespace ns3::hipsec::test
+{
+namespace
+{
+
+/// The largest sizes are slow under the real provider and share their code with the rest.
+bool
+Tried(const char* provider, const Algorithm& algorithm)
+{
+    return NewProvider(provider, 1)->Supports(algorithm) &&
+           (provider == std::string("model") || algorithm.bits <= 2048);
+}
+
+HIPSEC_TEST(SignaturesHaveTheirSizeAndFailOnAnyChange)
+{
+    SeededRandom random(1);
+    for (const char* name : {"model", "real"})
+    {
+        for (const Algorithm* algorithm : Catalogue::Builtin().All({AlgorithmKind::Signature}))
+        {
+            if (!Tried(name, *algorithm))
+            {
+                continue;
+            }
+            const auto provider = NewProvider(name, random.Next());
+            const KeyPair key = provider->GenerateKeyPair(*algorithm, AsBytes("a"));
+            const KeyPair other = provider->GenerateKeyPair(*algorithm, AsBytes("a"));
+            CHECK(key.publicKey.value.size() == algorithm->publicKeyBytes, name << algorithm->name);
+            const Algorithm* sha256 = &Named("sha256");
+            for (const SignatureForm form : {SignatureForm{},
+                                             SignatureForm{sha256},
+                                             SignatureForm{sha256, true},
+                                             SignatureForm{sha256, false, true}})
+            {
+                Bytes message = random.Take(20);
+                Bytes signature = provider->Sign(key, form, message);
+                CHECK(form.der || signature.size() == algorithm->signatureBytes,
+                      name << algorithm->name);
+                CHECK(provider->Verify(key.publicKey, form, message, signature),
+                      name << algorithm->name);
+                CHECK(!provider->Verify(other.publicKey, form, message, signature),
+                      name << algorithm->name);
+                CHECK(!provider->Verify(key.publicKey, form, random.Take(20), signature),
+                      name << algorithm->name);
+                CHECK(
+                    !provider->Verify(key.publicKey, form, message, ByteView(signature).subspan(1)),
+                    name << algorithm->name);
+                signature[random.Next() % signature.size()] ^= 1U << (random.Next() % 8);
+                CHECK(!provider->Verify(key.publicKey, form, message, signature),
+                      name << algorithm->name);
+            }
+        }
+    }
+}
+
+HIPSEC_TEST(CertificatelessKeysAreBoundToTheirIdentity)
+{
+    const auto provider = NewProvider("model", 1);
+    KeyPair key = provider->GenerateKeyPair(Named("cls-160"), AsBytes("alice"));
+    const Bytes signature = provider->Sign(key, {}, AsBytes("m"));
+    CHECK(signature.size() == 85 && key.publicKey.value.size() == 128); // Ahmad et al., section V
+    key.publicKey.identity = Copy(AsBytes("bob"));
+    CHECK(!provider->Verify(key.publicKey, {}, AsBytes("m"), signature));
+    CHECK(Contains(
+        Thrown<InputError>([] { NewProvider("real", 1)->GenerateKeyPair(Named("cls-160"), {}); }),
+        "crypto=model"));
+}
+
+HIPSEC_TEST(KeyExchangesAgreeAndAreCharged)
+{
+    for (const char* name : {"model", "real"})
+    {
+        for (const Algorithm* group : Catalogue::Builtin().All({AlgorithmKind::KeyExchange}))
+        {
+            Meter meter(NewProvider(name, 1));
+            const KexKey offer = meter.Offer(*group);
+            const auto [reply, secret] = meter.Accept(*group, offer.publicValue);
+            CHECK(meter.Finish(offer, reply) == secret, name << group->name);
+            CHECK(reply.size() == group->publicKeyBytes && secret.size() == group->secretBytes,
+                  name << group->name);
+            const Workload work = meter.TakeWork();
+            CHECK(CountOf(work, Operation::Keygen) == 2 && CountOf(work, Operation::Shared) == 2 &&
+                  work.size() == 4);
+            CHECK(meter.Finish(meter.Offer(*group), reply) != secret, name << group->name);
+        }
+    }
+}
+
+HIPSEC_TEST(RealKeyExchangeRefusesValuesOutsideTheGroup)
+{
+    const auto provider = NewProvider("real", 1);
+    const Bytes secret(32, 7);
+    for (const char* name : {"modp-1024", "ecdh-256", "x25519"})
+    {
+        CHECK(!provider->Agree(Named(name), secret, Bytes(Named(name).publicKeyBytes)), name);
+    }
+    Bytes minusOne = Named("modp-1024").prime;
+    --minusOne.back();
+    CHECK(!provider->Agree(Named("modp-1024"), secret, minusOne));
+}
+
+HIPSEC_TEST(PuzzleAttemptsAreGeometricUnderBothProviders)
+{
+    constexpr int PUZZLES = 4000;
+    SeededRandom random(1);
+    for (const char* name : {"model", "real"})
+    {
+        const auto provider = NewProvider(name, 5);
+        double attempts = 0;
+        int withinMedian = 0;
+        for (int i = 0; i < PUZZLES; ++i)
+        {
+            const Puzzle puzzle{&Named("sha1"), random.Take(40), 8, 5};
+            const auto result = provider->Solve(puzzle, 1'000'000);
+            CHECK(provider->Check(puzzle, result.solution.value_or(Bytes(8))));
+            attempts += static_cast<double>(result.attempts);
+            withinMedian += result.attempts <= 22 ? 1 : 0;
+        }
+        CHECK(std::abs((attempts / PUZZLES) - 32) < 1.5,
+              name << attempts / PUZZLES); // three standard errors
+        CHECK(std::abs(withinMedian - (PUZZLES / 2)) < 100, name << withinMedian);
+        const Puzzle hard{&Named("sha1"), random.Take(40), 8, 24};
+        CHECK(!provider->Solve(hard, 10).solution && provider->Solve(hard, 10).attempts == 10);
+        CHECK(!provider->Check(hard, random.Take(8)));
+    }
+}
+
+} // namespace
+} // namespace ns3::hipsec::test

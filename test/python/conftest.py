@@ -1,0 +1,64 @@
+import csv
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[2]
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+class Cli:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0):
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "hipsec", *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def rows(self, *arguments):
+        return list(csv.DictReader(io.StringIO(self(*arguments, "--format", "csv").stdout)))
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "reference").is_dir():
+        pytest.skip("the reference material is not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def invented(tmp_path):
+    """Writes a CSV profile from a mapping of "algorithm operation" to milliseconds."""
+
+    def write(name, costs):
+        rows = [f"{key.replace(' ', ',')},{ms}" for key, ms in costs.items()]
+        path = tmp_path / f"{name}.csv"
+        path.write_text("\n".join(["algorithm,operation,time_ms", *rows]) + "\n")
+        return str(path)
+
+    return write

@@ -1,0 +1,40 @@
+"""The launcher, and every example through it."""
+
+import subprocess
+
+import pytest
+
+import hipsec
+
+
+def launch(root, *arguments, **options):
+    return subprocess.run([root / "hipsec", *arguments], capture_output=True, text=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("hip-handshake", "closed after"), ("ike-busy-cpu", "slowest job took +1")],
+)
+def test_programs(root, name, expected):
+    assert expected in launch(root, "exec", name, check=True).stdout
+
+
+def test_bad_input_to_a_program_is_no_abort(root):
+    done = launch(root, "exec", "hip-handshake", "--identity=rsa-1")
+    assert done.returncode == 2
+    assert "unknown algorithm 'rsa-1'" in done.stderr
+
+
+def test_studies(root):
+    for study in (root / "examples/studies").glob("*.toml"):
+        assert hipsec.run(study, runs=1, jobs=2).ok.any()
+
+
+def test_two_launchers_at_once_from_another_folder(root, tmp_path):
+    (root / "build/built").write_text("stale")
+    command = [root / "hipsec", "run", "--format", "csv"]
+    runs = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
+    first, second = (run.communicate()[0] for run in runs)
+    assert [run.returncode for run in runs] == [0, 0]
+    assert first == second
+    assert first.startswith(b"experiment,")

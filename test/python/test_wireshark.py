@@ -1,0 +1,81 @@
+"""Our captures, read by tshark and OpenSSL."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+pytestmark = pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is not installed")
+
+
+def tshark(folder, row, *fields, where=None):
+    command = ["tshark", "-r", folder / f"{row['pcap']}-responder.pcap", "-T", "fields"]
+    command += ["-o", "ip.check_checksum:TRUE", "-o", "udp.check_checksum:TRUE"]
+    command += [f"-e{field}" for field in fields] + (["-Y", where] if where else [])
+    keys = {"WIRESHARK_CONFIG_DIR": str(folder / f"{row['pcap']}-keys")}
+    done = subprocess.run(
+        command, env=os.environ | keys, capture_output=True, text=True, check=True
+    )
+    return [line.split("\t") for line in done.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("protocol", ["hipv1", "hipv2"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "auth=rsa-2048 certificates=true crypto=real ip=6",
+        "auth=dsa-1024 hip.encrypt_identity=false",
+        "auth=ecdsa-256 certificates=true",
+        "auth=cls-224 link.kind=lowpan",
+    ],
+)
+def test_hip(cli, tmp_path, protocol, settings):
+    load = ["experiment=load", "load.clients=1", "load.close=true", "duration=5s"]
+    [row] = cli.rows("run", f"protocol={protocol}", *settings.split(), *load, "--pcap", tmp_path)
+    packets = tshark(
+        tmp_path, row, "hip.packet_type", "hip.checksum.status", "_ws.malformed", where="hip"
+    )
+    assert [packet[0] for packet in packets[:6]] == ["1", "2", "3", "4", "18", "19"]
+    assert {tuple(packet[1:]) for packet in packets} == {("1", "")}
+
+
+@pytest.mark.parametrize(
+    ("settings", "method", "fifth"),
+    [
+        ("auth=psk cipher=aes256-cbc-sha256", "1", "5,8"),
+        ("auth=rsa-2048 crypto=real ip=6", "3", "5,6,9,7"),
+        ("auth=ecdsa-384 kex=modp-2048", "10", "5,6,9,7"),
+        ("auth=dsa-1024", "2", "5,6,9,7"),
+        ("auth=cls-160", "12", "5,9"),
+        ("auth=cls-bound-256", "12", "5,9"),
+    ],
+)
+def test_ikev1_decrypts_with_our_keys(cli, tmp_path, settings, method, fifth):
+    [row] = cli.rows("run", "protocol=ikev1", *settings.split(), "--pcap", tmp_path)
+    fields = ["isakmp.typepayload", "isakmp.ike.attr.authentication_method", "frame.len"]
+    packets = tshark(tmp_path, row, *fields, "udp.checksum.status", "_ws.malformed")
+    assert (packets[0][1], packets[4][0]) == (method, fifth)
+    assert {tuple(packet[3:]) for packet in packets} == {("1", "")}
+    assert sum(int(packet[2]) for packet in packets[: int(row["messages"])]) == int(row["bytes"])
+
+
+@pytest.mark.parametrize("auth", ["rsa-1024", "dsa-1024", "ecdsa-160", "ecdsa-521"])
+def test_openssl_reads_our_certificates(cli, tmp_path, auth):
+    settings = [
+        f"auth={auth}",
+        "protocol=hipv1",
+        "kex=ecdh-160",
+        "certificates=true",
+        "crypto=real",
+    ]
+    [row] = cli.rows("run", *settings, "--pcap", tmp_path)
+    [[certificate]] = tshark(tmp_path, row, "hip.tlv.certificate", where="hip.packet_type==2")
+    text = subprocess.run(
+        ["openssl", "x509", "-inform", "der", "-text", "-noout"],
+        input=bytes.fromhex(certificate),
+        capture_output=True,
+        check=True,
+    ).stdout.decode()
+    assert "IP Address:2001:1" in text
+    assert "Unable" not in text
