@@ -2,6 +2,8 @@
 
 #include "hipsec-test-hip.h"
 
+#include <utility>
+
 namespace ns3::hipsec::test
 {
 namespace
