@@ -15,7 +15,7 @@ list(APPEND hipsec_sources ${CMAKE_CURRENT_BINARY_DIR}/hipsec-data.cc)
 
 set(hipsec_ns3_modules
     core network internet traffic-control virtual-net-device mobility propagation spectrum wifi
-    lr-wpan sixlowpan point-to-point applications internet-apps
+    lr-wpan sixlowpan point-to-point applications internet-apps energy flow-monitor olsr
 )
 
 if(COMMAND build_lib)

@@ -32,8 +32,13 @@ Watch(const Ptr<Node>& node,
         ip->TraceConnectWithoutContext(
             direction,
             Callback<void, Ptr<const Packet>, Ptr<Ip>, uint32_t>(
-                [callback](const Ptr<const Packet>& packet, const Ptr<Ip>&, uint32_t) {
-                    callback(packet);
+                [callback](const Ptr<const Packet>& packet,
+                           const Ptr<Ip>& stack,
+                           uint32_t interface) {
+                    if (!DynamicCast<TunnelDevice>(stack->GetNetDevice(interface)))
+                    {
+                        callback(packet);
+                    }
                 }));
     }
 }
@@ -99,6 +104,10 @@ CaptureKeys(const std::string& folder, const NodeContainer& nodes)
         if (const auto manager = (*node)->GetObject<KeyManager>())
         {
             manager->TraceConnectWithoutContext("Key", write);
+        }
+        if (const auto esp = (*node)->GetObject<Esp>())
+        {
+            esp->TraceConnectWithoutContext("Key", write);
         }
     }
 }

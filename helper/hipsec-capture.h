@@ -15,7 +15,8 @@ class Packet;
 namespace ns3::hipsec
 {
 
-/// Calls back with each IP packet, header included, that a node sends ("Tx") or receives ("Rx").
+/// Calls back with each IP packet, header included, that a node puts on a link ("Tx") or takes from
+/// one ("Rx").
 void WatchIp(const Ptr<Node>& node,
              const std::string& direction,
              const std::function<void(const Ptr<const Packet>&)>& callback);

@@ -2,7 +2,10 @@
 
 #include "hipsec-device-profile-helper.h"
 
+#include "hipsec-energy.h"
+
 #include "ns3/hipsec-input-error.h"
+#include "ns3/simulator.h"
 
 namespace ns3
 {
@@ -11,12 +14,19 @@ DeviceProfileHelper::DeviceProfileHelper(const std::string& profile)
     : m_profile(hipsec::Profile::Load(profile))
 {
     m_factory.SetTypeId(DeviceCpu::GetTypeId());
+    m_powerFactory.SetTypeId(DevicePower::GetTypeId());
 }
 
 void
 DeviceProfileHelper::SetAttribute(const std::string& name, const AttributeValue& value)
 {
     m_factory.Set(name, value);
+}
+
+void
+DeviceProfileHelper::SetPowerAttribute(const std::string& name, const AttributeValue& value)
+{
+    m_powerFactory.Set(name, value);
 }
 
 void
@@ -32,6 +42,12 @@ DeviceProfileHelper::Install(const NodeContainer& nodes) const
         const auto cpu = m_factory.Create<DeviceCpu>();
         cpu->SetProfile(m_profile);
         (*node)->AggregateObject(cpu);
+        m_powerFactory.Create<DevicePower>()->Install(*node);
+        if (m_profile->power.radioMa)
+        {
+            // By then it has its radios, in whatever order they were installed.
+            Simulator::ScheduleNow(&hipsec::WatchRadios, *node);
+        }
     }
 }
 

@@ -3,14 +3,14 @@
 #ifndef HIPSEC_DEVICE_PROFILE_HELPER_H
 #define HIPSEC_DEVICE_PROFILE_HELPER_H
 
-#include "ns3/hipsec-cpu.h"
+#include "ns3/hipsec-power.h"
 #include "ns3/node-container.h"
 #include "ns3/object-factory.h"
 
 namespace ns3
 {
 
-/// Gives nodes the CPU of a device.
+/// Gives nodes the CPU and the power draw of a device.
 class DeviceProfileHelper
 {
   public:
@@ -19,11 +19,14 @@ class DeviceProfileHelper
 
     /// Of ns3::DeviceCpu.
     void SetAttribute(const std::string& name, const AttributeValue& value);
+    /// Of ns3::DevicePower.
+    void SetPowerAttribute(const std::string& name, const AttributeValue& value);
     void Install(const NodeContainer& nodes) const;
 
   private:
     std::shared_ptr<const hipsec::Profile> m_profile;
     ObjectFactory m_factory;
+    ObjectFactory m_powerFactory;
 };
 
 } // namespace ns3

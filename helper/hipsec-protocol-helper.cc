@@ -74,6 +74,12 @@ HitContainer::GetAddress(uint32_t i) const
     return Get(i)->GetHit();
 }
 
+Ipv4Address
+HitContainer::GetLsi(uint32_t i) const
+{
+    return Get(i)->GetInnerIpv4();
+}
+
 HipHelper::HipHelper()
     : KeyManagerHelper(HipProtocol::GetTypeId())
 {

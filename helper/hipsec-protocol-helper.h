@@ -39,6 +39,8 @@ class HitContainer
     Ptr<HipProtocol> Get(uint32_t i) const;
     /// The host's HIT.
     Ipv6Address GetAddress(uint32_t i) const;
+    /// What stands for the HIT in IPv4 applications.
+    Ipv4Address GetLsi(uint32_t i) const;
 
   private:
     std::vector<Ptr<HipProtocol>> m_hosts;

@@ -35,6 +35,10 @@ def about_runs(groups: Groups) -> Iterator[str]:
         yield f"{len(failed)} of {len(records)} runs failed, and means leave them out" + (
             f" ({why})" if why else ""
         )
+    if late := [record for record in records if record["ok"] and record.get("failure")]:
+        yield f"{len(late)} runs are missing from ready_ms ({late[0]['failure']})"
+    if any(record.get("battery_flat") for record in records):
+        yield "the initiator's battery ran out during a run, which stopped the node"
     saturating = [record for record in records if record.get("load.rate") == "saturate"]
     if any(record["responder_utilisation"] < BOTTLENECK_UTILISATION for record in saturating):
         yield (
@@ -50,7 +54,7 @@ def about_runs(groups: Groups) -> Iterator[str]:
 
 
 def about_fairness(groups: Groups) -> Iterator[str]:
-    rows = [group[0] for group in groups]
+    rows = [group[0] for group in groups if group[0]["protocol"] != "none"]
     levels = sorted({row["security_bits"] for row in rows})
     if len(levels) > 1:
         yield f"the rows differ in security level ({', '.join(map(str, levels))} bits)"
@@ -72,5 +76,10 @@ def about_devices(groups: Groups) -> Iterator[str]:
             energy = "Energy of operations only: the profile has no idle current."
         else:
             energy = f"Energy rests on {power['source']}." if power["basis"] == "derived" else ""
+        carries = any(
+            group[0]["experiment"] in KEYS["esp.rekey"]["only_values"] for group in groups
+        )
+        if carries and not any(cost["algorithm"] == "ip" for cost in profile["costs"]):
+            energy += " Its network stack was never timed, so a packet costs only its cryptography."
         what = "; ".join(filter(None, (profile["description"], profile["library"])))
-        yield f"{name}: {what or 'a profile of your own'}. {energy}".strip()
+        yield f"{name}: {what or 'a profile of your own'}. {energy.strip()}".strip()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hipsec import cautions, terminal
 from hipsec.records import Record
 from hipsec.study import Point
-from hipsec.summary import ALWAYS_NAMED
+from hipsec.summary import ALWAYS_NAMED, METRICS
 from hipsec.terminal import number
 
 
@@ -22,7 +22,8 @@ def show(point: Point, record: Record, charges: Sequence[Record], steps: Sequenc
     if record["experiment"] == "handshake":
         _show_steps(record, steps)
     else:
-        terminal.paragraph(f"{number(record['handshakes_per_s'])} handshakes a second.")
+        metric = METRICS[record["experiment"]][0]
+        terminal.paragraph(f"{metric}: {number(record[metric])}")
     sources = list(dict.fromkeys(charge["source"] or "no source given" for charge in charges))
     for role in cautions.ROLES:
         _show_charges(role, record, [c for c in charges if c["role"] == role], sources)

@@ -50,8 +50,13 @@ def show_profile(profile: _core.Profile) -> None:
         terminal.paragraph("No voltage, so no energy.")
     else:
         terminal.paragraph(
-            f"{power['voltage_v']:g} V; active {terminal.setting(power['active_ma'])} mA; "
-            f"idle {terminal.setting(power['idle_ma'])} mA ({power['basis']}: {power['source']})"
+            f"{power['voltage_v']:g} V"
+            + "".join(
+                f"; {key.split('_')[0]} {power[key]:g} {'mAh' if key.endswith('h') else 'mA'}"
+                for key in ("active_ma", "idle_ma", "radio_ma", "sleep_ma", "battery_mah")
+                if power[key] is not None
+            )
+            + f" ({power['basis']}: {power['source']})"
         )
     print()
     terminal.table(

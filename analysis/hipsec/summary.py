@@ -7,8 +7,18 @@ from hipsec.cautions import Groups
 from hipsec.records import Record
 
 ALWAYS_NAMED = ("protocol", "auth", "kex", "initiator", "responder", "link.kind")
+# Left at auto, these only follow other keys.
+FOLLOWERS = ("esp.mode", "esp.inner_ip", "handover.ip", "link.frame_gap", "link.access_delay")
+OF_SECURITY = ("auth", "kex", "cipher", "certificates", "esp.mode")
 METRICS = {
-    "handshake": ("handshake_ms", "bytes", "retransmissions", "initiator_cpu_ms", "initiator_mj"),
+    "handshake": (
+        "handshake_ms",
+        "ready_ms",
+        "bytes",
+        "retransmissions",
+        "initiator_cpu_ms",
+        "initiator_mj",
+    ),
     "load": (
         "handshakes_per_s",
         "handshake_p50_ms",
@@ -16,11 +26,14 @@ METRICS = {
         "failed",
         "responder_utilisation",
     ),
+    "ping": ("rtt_ms", "first_rtt_ms", "lost", "initiator_mj", "battery_h"),
+    "throughput": ("goodput_mbps", "rekeys", "initiator_cpu_ms", "initiator_mj", "battery_h"),
+    "handover": ("update_ms", "interruption_ms", "lost", "initiator_mj"),
 }
 
 
 def show(groups: Groups, given: Sequence[str]) -> None:
-    varying = cautions.varying_keys(groups)
+    varying = [k for k in cautions.varying_keys(groups) if k in given or k not in FOLLOWERS]
     for experiment, metrics in METRICS.items():
         rows = [group for group in groups if group[0]["experiment"] == experiment]
         if not rows:
@@ -32,7 +45,7 @@ def show(groups: Groups, given: Sequence[str]) -> None:
         terminal.paragraph(" ".join(f"{key}={terminal.setting(first[key])}" for key in fixed))
         print()
         keys = [key for key in varying if key in first and key != "experiment"]
-        shown = [_known_energy(rows, metric) for metric in metrics]
+        shown = [_known_energy(rows, metric) for metric in metrics if _adds(rows, metric)]
         terminal.table(
             [*keys, "n>", "ok>", *(f"{metric}>" for metric in shown), "measured>"],
             [_row(group, keys, shown) for group in rows],
@@ -48,6 +61,11 @@ def show(groups: Groups, given: Sequence[str]) -> None:
         terminal.paragraph(line, "- ")
 
 
+def _adds(groups: Groups, metric: str) -> bool:
+    """In HIP, ESP is ready when the handshake ends."""
+    return metric != "ready_ms" or any(g[0]["protocol"].startswith("ike") for g in groups)
+
+
 def _known_energy(groups: Groups, metric: str) -> str:
     """The operations' energy stands in where a profile has no idle current."""
     partial = metric.replace("_mj", "_cpu_mj")
@@ -56,9 +74,10 @@ def _known_energy(groups: Groups, metric: str) -> str:
 
 
 def _row(group: Sequence[Record], keys: Sequence[str], metrics: Sequence[str]) -> list[str]:
+    plain = group[0]["protocol"] == "none"
     share = statistics.mean(group, "measured_share")
     return [
-        *(terminal.setting(group[0][key]) for key in keys),
+        *("-" if plain and key in OF_SECURITY else terminal.setting(group[0][key]) for key in keys),
         str(len(group)),
         terminal.percent(statistics.success_rate(group)),
         *(mean_with_interval(group, metric) for metric in metrics),

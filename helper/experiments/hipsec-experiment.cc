@@ -2,6 +2,7 @@
 
 #include "hipsec-experiment.h"
 
+#include "hipsec-pinger.h"
 #include "hipsec-testbed.h"
 
 #include "ns3/hipsec-input-error.h"
@@ -25,7 +26,13 @@ using Needs = std::map<std::string, Workload>;
 Needs
 Rehearse(const Settings& settings)
 {
+    if (settings.Is("protocol", "none"))
+    {
+        return {{"initiator", {}}, {"responder", {}}};
+    }
     Testbed bed(settings.With({{"initiator", "ideal"},
+                               {"sleep.duty", "1"},
+                               {"battery_mah", "profile"},
                                {"responder", "ideal"},
                                {"crypto", "model"},
                                {"link.kind", "ideal"},
@@ -38,7 +45,7 @@ Rehearse(const Settings& settings)
     const Ptr<KeyManager> initiator = bed.Manager(1);
     const bool close = settings.Is("experiment", "load") && settings.Flag("load.close");
     std::string failure;
-    Connect<const Address&>(initiator, "Established", [&](const Address& peer) {
+    Connect<const Address&>(initiator, "Ready", [&](const Address& peer) {
         if (close)
         {
             initiator->Close(peer);
@@ -48,8 +55,12 @@ Rehearse(const Settings& settings)
         initiator,
         "Failed",
         [&](const Address&, const std::string& why) { failure = why; });
+    std::optional<Pinger> pinger;
     bed.Run([&] {
-        initiator->Connect(bed.ResponderName());
+        settings.CarriesData()
+            ? pinger.emplace(bed.GetNode(1), bed.ApplicationAddress(0), 0, [](size_t, Time) {})
+                  .Send()
+            : initiator->Connect(bed.ResponderName());
         Simulator::Stop(NanoSeconds(1));
     });
     if (!failure.empty())
@@ -167,25 +178,121 @@ CheckLoadSize(const Settings& settings, const Needs& needs)
     }
 }
 
+void
+CheckPower(const Settings& settings)
+{
+    const auto profile = Profile::Load(settings.Get("initiator"));
+    const Power& power = profile->power;
+    if (settings.Number("sleep.duty") < 1 && power.idleMa && !power.sleepMa)
+    {
+        throw InputError(
+            Text("sleep.duty=",
+                 settings.Get("sleep.duty"),
+                 ": ",
+                 profile->name,
+                 " has no sleep current; give sleep_ma under [power] in a profile of your own"));
+    }
+    if ((power.batteryMah || !settings.Is("battery_mah", "profile")) &&
+        !(power.idleMa && power.activeMa))
+    {
+        throw InputError(Text(
+            "battery_mah: ",
+            profile->name,
+            " cannot drain a battery; it needs voltage_v, active_ma and idle_ma under [power]"));
+    }
+}
+
+/// Refuses a transfer in which simulated time would stand still, or all but.
+void
+CheckTransferSize(const Settings& settings, const Needs& needs)
+{
+    constexpr double MOST_PACKETS = 1e8;
+    const uint32_t mtu = settings.Count("link.mtu");
+    const double bitRate = settings.Rate("link.rate");
+    double seconds = std::max(bitRate > 0 ? 8 * mtu / bitRate : 0,
+                              2 * settings.Span("link.delay").GetSeconds() * mtu /
+                                  settings.Number("tcp.window"));
+    for (auto [role, workload] : needs)
+    {
+        const auto profile = Profile::Load(settings.Get(role));
+        workload.push_back({&Catalogue::Builtin().Get("ip"), Operation::Packet});
+        for (const Work& work : workload)
+        {
+            const Cost* cost = profile->Find({work.algorithm, work.operation});
+            if (settings.Is("costs", "all") && cost != nullptr && HasSize(work.operation))
+            {
+                seconds = std::max(seconds,
+                                   cost->Milliseconds({work.algorithm, work.operation, 1, mtu},
+                                                      Estimate::Central) /
+                                       1e3);
+            }
+        }
+    }
+    if (seconds == 0)
+    {
+        throw InputError("link.rate=unlimited: a packet takes no time here, so simulated time "
+                         "could not advance; give a link.rate or a link.delay");
+    }
+    if (settings.Span("duration").GetSeconds() / seconds > MOST_PACKETS)
+    {
+        throw InputError(
+            "duration=" + settings.Get("duration") +
+            ": over 100 million packets could be sent; shorten it, or lower link.rate");
+    }
+}
+
+void
+CheckHandoverSize(const Settings& settings)
+{
+    const Time span = settings.Span("duration") + settings.Span("handover.gap");
+    if (span.GetDouble() / settings.Span("ping.interval").GetDouble() + HANDOVER_PINGS_BEFORE + 2 >
+        Pinger::MOST)
+    {
+        throw InputError(
+            "ping.interval=" + settings.Get("ping.interval") +
+            ": over 65,000 pings would be sent; raise it, or shorten duration or handover.gap");
+    }
+}
+
 } // namespace
 
 void
 CheckExperiment(const Settings& settings)
 {
-    CheckProvider(settings);
+    if (!settings.Is("protocol", "none"))
+    {
+        CheckProvider(settings);
+    }
     const Needs needs = Rehearse(settings);
     CheckCosts(settings, needs);
     if (settings.Is("experiment", "load"))
     {
         CheckLoadSize(settings, needs);
     }
+    if (settings.CarriesData())
+    {
+        CheckPower(settings);
+    }
+    if (settings.Is("experiment", "throughput"))
+    {
+        CheckTransferSize(settings, needs);
+    }
+    if (settings.Is("experiment", "handover"))
+    {
+        CheckHandoverSize(settings);
+    }
 }
 
 Result
 RunExperiment(const Settings& settings, const RunOptions& options)
 {
-    return settings.Is("experiment", "load") ? RunLoad(settings, options)
-                                             : RunHandshake(settings, options);
+    static const std::map<std::string, decltype(&RunLoad)> experiments{
+        {"handshake", RunHandshake},
+        {"load", RunLoad},
+        {"ping", RunPing},
+        {"throughput", RunThroughput},
+        {"handover", RunHandover}};
+    return experiments.at(settings.Get("experiment"))(settings, options);
 }
 
 } // namespace ns3::hipsec

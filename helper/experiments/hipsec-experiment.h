@@ -30,6 +30,11 @@ Result RunExperiment(const Settings& settings, const RunOptions& options);
 // One file each.
 Result RunHandshake(const Settings& settings, const RunOptions& options);
 Result RunLoad(const Settings& settings, const RunOptions& options);
+Result RunPing(const Settings& settings, const RunOptions& options);
+Result RunThroughput(const Settings& settings, const RunOptions& options);
+Result RunHandover(const Settings& settings, const RunOptions& options);
+
+constexpr int HANDOVER_PINGS_BEFORE = 20;
 
 } // namespace ns3::hipsec
 

@@ -39,12 +39,16 @@ class Handshake
                 [this, i](const KeyManager::Step& step) { Note(ROLES[1 - i], step); });
         }
         Connect<const Address&>(m_bed.Manager(1), "Established", [this](const Address&) {
-            Finish({});
+            Measure({});
+        });
+        Connect<const Address&>(m_bed.Manager(1), "Ready", [this](const Address&) {
+            m_result.record.Set("ready_ms", Milliseconds(m_bed.Elapsed()));
+            Simulator::Stop();
         });
         Connect<const Address&, const std::string&>(
             m_bed.Manager(1),
             "Failed",
-            [this](const Address&, const std::string& why) { Finish(why); });
+            [this](const Address&, const std::string& why) { Fail(why); });
     }
 
     Result Run()
@@ -52,7 +56,7 @@ class Handshake
         m_bed.Run([this] {
             m_bed.Manager(1)->Connect(m_bed.ResponderName());
             Simulator::Schedule(m_settings.Span("time_limit"),
-                                [this] { Finish("time_limit was reached"); });
+                                [this] { Fail("time_limit was reached"); });
         });
         return std::move(m_result);
     }
@@ -66,7 +70,7 @@ class Handshake
         {
             m_firstProcessing.try_emplace(step.trigger, Milliseconds(length));
         }
-        if (!m_detail)
+        if (!m_detail || m_measured)
         {
             return;
         }
@@ -80,13 +84,20 @@ class Handshake
             .Add("sent", Join({step.sent.begin(), step.sent.end()}, ", "));
     }
 
-    void Finish(const std::optional<std::string>& failure)
+    void Fail(const std::string& why)
     {
-        const bool hip = m_settings.Get("protocol").starts_with("hip");
+        m_measured ? m_result.record.Set("failure", "quick mode: " + why) : Measure(why);
+        Simulator::Stop();
+    }
+
+    /// At the end of the handshake proper. In IKEv1 quick mode follows, for ready_ms alone.
+    void Measure(const std::optional<std::string>& failure)
+    {
+        m_measured = true;
         const auto time = failure ? std::nullopt : std::optional(Milliseconds(m_bed.Elapsed()));
         Record& record = m_result.record;
         m_bed.AddCommonColumns(record, !failure);
-        record.Add("handshake_ms", time).Add("ready_ms", hip ? time : std::nullopt);
+        record.Add("handshake_ms", time).Add("ready_ms", std::monostate());
         record.Add("messages", m_messages)
             .Add("bytes", m_bytes)
             .Add("retransmissions", m_retransmissions);
@@ -117,11 +128,11 @@ class Handshake
         {
             m_result.charges = m_bed.Charges();
         }
-        Simulator::Stop();
     }
 
     const Settings& m_settings;
     bool m_detail;
+    bool m_measured = false;
     uint64_t m_bytes = 0;
     uint64_t m_messages = 0;
     uint64_t m_retransmissions = 0;

@@ -4,7 +4,7 @@
 
 #include "hipsec-testbed.h"
 
-#include "ns3/hipsec-directory.h"
+#include "ns3/hipsec-seed.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -34,6 +34,9 @@ class Load
             client.manager = PeekPointer(m_bed.Manager(i + 1));
             Connect<const Address&>(client.manager, "Established", [this, &client](const Address&) {
                 Established(client);
+            });
+            Connect<const Address&>(client.manager, "Ready", [this, &client](const Address& peer) {
+                m_close ? client.manager->Close(peer) : End(client, true);
             });
             Connect<const Address&>(client.manager, "Closed", [this, &client](const Address&) {
                 if (client.busy)
@@ -124,14 +127,13 @@ class Load
         client.manager->Connect(m_bed.ResponderName());
     }
 
-    void Established(Client& client)
+    void Established(const Client& client)
     {
         ++m_completed;
         if (m_phase == Phase::Measure)
         {
             m_latencies.push_back(Milliseconds(m_bed.Elapsed() - client.began));
         }
-        m_close ? client.manager->Close(m_bed.ResponderName()) : End(client, true);
     }
 
     void End(Client& client, bool succeeded)

@@ -3,6 +3,7 @@
 #ifndef HIPSEC_RECORD_H
 #define HIPSEC_RECORD_H
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,13 @@ class Record
     Record& Add(std::string name, const std::optional<T>& value)
     {
         return value ? Add(std::move(name), *value) : Add(std::move(name), std::monostate());
+    }
+
+    /// Changes a cell that was added before.
+    void Set(std::string_view name, Value value)
+    {
+        std::ranges::find(m_cells, name, &std::pair<std::string, Value>::first)->second =
+            std::move(value);
     }
 
     const std::vector<std::pair<std::string, Value>>& Cells() const

@@ -8,6 +8,7 @@
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-profile.h"
 #include "ns3/hipsec-text.h"
+#include "ns3/hipsec-toml.h"
 
 #include <algorithm>
 #include <array>
@@ -138,6 +139,7 @@ Settings::Settings(const Given& given)
     }
     ResolveProtocol();
     ResolveLink();
+    ResolveTraffic();
 }
 
 void
@@ -175,33 +177,87 @@ Settings::ResolveLink()
                                   {"wifi-g", "54Mbps"},
                                   {"lowpan", "250kbps"}};
     constexpr std::array<double, 8> WIFI_MBPS{6, 9, 12, 18, 24, 36, 48, 54};
+    Resolve("link.kind",
+            Is("experiment", "throughput") || Is("experiment", "handover") ? "p2p" : "ideal");
     const bool lowpan = Is("link.kind", "lowpan");
     const bool wifi = Is("link.kind", "wifi-g");
     Resolve("ip", lowpan ? "6" : "4");
     Resolve("link.rate", usualRates.at(Get("link.kind")));
     Resolve("link.mtu", lowpan ? "1280" : "1500");
-    auto refuseIf = [this](bool wrong, const std::string& key, std::string_view why) {
-        if (wrong)
-        {
-            throw InputError(Text(key, "=", Get(key), ": ", why));
-        }
-    };
-    refuseIf(Is("ip", "5"), "ip", "give 4 or 6");
-    refuseIf(lowpan && Is("ip", "4"), "ip", "lowpan carries IPv6 only; leave ip at auto");
-    refuseIf(lowpan && Rate("link.rate") != 250e3,
+    static const TomlTable fitted = TomlTable::Embedded("links.toml").Table("wifi-g");
+    for (const std::string key : {"frame_gap", "access_delay"})
+    {
+        Resolve("link." + key, wifi ? Plain(fitted.Number(key + "_us")) + "us" : "0us");
+    }
+    RefuseIf(Flag("link.wpa") && !wifi, "link.wpa", "only link.kind=wifi-g has WPA");
+    RefuseIf(Is("ip", "5"), "ip", "give 4 or 6");
+    RefuseIf(lowpan && Is("ip", "4"), "ip", "lowpan carries IPv6 only; leave ip at auto");
+    RefuseIf(lowpan && Rate("link.rate") != 250e3,
              "link.rate",
              "lowpan runs at 250kbps; use link.kind=p2p for other rates");
-    refuseIf(lowpan && Count("link.mtu") != 1280,
+    RefuseIf(lowpan && Count("link.mtu") != 1280,
              "link.mtu",
              "lowpan's MTU is 1280; leave the key at auto");
-    refuseIf(wifi && std::ranges::count(WIFI_MBPS, Rate("link.rate") / 1e6) == 0,
+    RefuseIf(wifi && std::ranges::count(WIFI_MBPS, Rate("link.rate") / 1e6) == 0,
              "link.rate",
              "wifi-g runs at 6, 9, 12, 18, 24, 36, 48 or 54Mbps");
-    refuseIf(wifi && Count("link.mtu") > 2296, "link.mtu", "wifi-g carries at most 2296 bytes");
-    refuseIf(Is("ip", "6") && Count("link.mtu") < 1280, "link.mtu", "IPv6 needs at least 1280");
-    refuseIf((wifi || lowpan) && Is("experiment", "load") && Count("load.clients") > 200,
+    RefuseIf(wifi && Count("link.mtu") > 2296, "link.mtu", "wifi-g carries at most 2296 bytes");
+    RefuseIf(Is("ip", "6") && Count("link.mtu") < 1280, "link.mtu", "IPv6 needs at least 1280");
+    RefuseIf((wifi || lowpan) && Is("experiment", "load") && Count("load.clients") > 200,
              "load.clients",
              "at most 200 share a radio channel; use link.kind=p2p for more");
+}
+
+void
+Settings::ResolveTraffic()
+{
+    const bool handover = Is("experiment", "handover");
+    const bool none = Is("protocol", "none");
+    Resolve("esp.mode",
+            Get("protocol").starts_with("hip") ? "beet"
+            : none                             ? "transport"
+                                               : "tunnel");
+    Resolve("esp.inner_ip", Get("ip"));
+    Resolve("handover.ip", Get("ip"));
+    Resolve("ping.interval", !handover ? "1s" : Is("link.kind", "lowpan") ? "100ms" : "10ms");
+    RefuseIf(none && !CarriesData(),
+             "protocol",
+             "plain IP has no handshake; give experiment=ping, throughput or handover");
+    for (const char* key : {"esp.inner_ip", "handover.ip"})
+    {
+        RefuseIf(Is(key, "5"), key, "give 4 or 6");
+    }
+    RefuseIf(!Is("esp.inner_ip", Get("ip")) &&
+                 (none || (Is("esp.mode", "transport") && Is("protocol", "ikev1"))),
+             "esp.inner_ip",
+             "plain IP and transport mode have no inner address; leave the key at auto");
+    RefuseIf(handover && Is("link.kind", "lowpan") && Is("handover.ip", "4"),
+             "handover.ip",
+             "lowpan carries IPv6 only");
+    RefuseIf(handover && Is("handover.ip", "6") && Count("link.mtu") < 1280,
+             "link.mtu",
+             "IPv6 needs at least 1280");
+    RefuseIf(Is("experiment", "throughput") && Count("link.mtu") < 256,
+             "link.mtu",
+             "TCP in ESP needs at least 256");
+    RefuseIf(Is("experiment", "throughput") && Count("tcp.window") < 2 * Count("link.mtu"),
+             "tcp.window",
+             "give at least twice link.mtu");
+}
+
+void
+Settings::RefuseIf(bool wrong, const std::string& key, std::string_view why) const
+{
+    if (wrong)
+    {
+        throw InputError(Text(key, "=", Get(key), ": ", why));
+    }
+}
+
+bool
+Settings::CarriesData() const
+{
+    return !Is("experiment", "handshake") && !Is("experiment", "load");
 }
 
 const std::string&

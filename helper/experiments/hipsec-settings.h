@@ -35,6 +35,9 @@ class Settings
     double Rate(const std::string& key) const;
     const Algorithm& AlgorithmOf(const std::string& key) const;
 
+    /// Whether its experiment carries data, and not handshakes alone.
+    bool CarriesData() const;
+
     /// The same with some values replaced.
     Settings With(const Given& changes) const;
     /// Those of the keys that belong to its experiment.
@@ -44,6 +47,8 @@ class Settings
     void Resolve(const std::string& key, const std::string& value);
     void ResolveProtocol();
     void ResolveLink();
+    void ResolveTraffic();
+    void RefuseIf(bool wrong, const std::string& key, std::string_view why) const;
 
     Given m_values;
 };

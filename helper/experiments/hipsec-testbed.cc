@@ -7,11 +7,14 @@
 #include "ns3/global-value.h"
 #include "ns3/hipsec-capture.h"
 #include "ns3/hipsec-device-profile-helper.h"
+#include "ns3/hipsec-energy.h"
+#include "ns3/hipsec-esp-helper.h"
 #include "ns3/hipsec-protocol-helper.h"
 #include "ns3/icmpv6-l4-protocol.h"
 #include "ns3/internet-stack-helper.h"
 #include "ns3/ipv4-static-routing-helper.h"
 #include "ns3/ipv6-static-routing-helper.h"
+#include "ns3/ipv6.h"
 #include "ns3/rng-seed-manager.h"
 #include "ns3/simulator.h"
 #include "ns3/string.h"
@@ -19,35 +22,6 @@
 
 namespace ns3::hipsec
 {
-namespace
-{
-
-/// The share of time that rests on measured costs; 1 if nothing was charged.
-double
-MeasuredShare(const Usage& usage)
-{
-    return usage.Total().IsZero() ? 1
-                                  : Milliseconds(usage.Measured()) / Milliseconds(usage.Total());
-}
-
-template <typename Function>
-std::optional<double>
-Mean(const std::vector<Ptr<DeviceCpu>>& cpus, Function valueOf)
-{
-    double sum = 0;
-    for (const auto& cpu : cpus)
-    {
-        const std::optional<double> value = valueOf(*cpu);
-        if (!value)
-        {
-            return std::nullopt;
-        }
-        sum += *value;
-    }
-    return sum / static_cast<double>(cpus.size());
-}
-
-} // namespace
 
 SimulationScope::SimulationScope(uint32_t seed, uint64_t run)
 {
@@ -69,6 +43,7 @@ Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiato
 {
     InstallStack();
     InstallDevices();
+    InstallEsp();
     InstallProtocol();
     if (!options.pcapPrefix.empty())
     {
@@ -82,25 +57,65 @@ void
 Testbed::InstallStack()
 {
     const Settings& s = m_settings;
-    const bool ipv6 = s.Is("ip", "6");
+    const bool handover = s.Is("experiment", "handover");
+    auto needs = [&](std::string_view version) {
+        return s.Is("ip", version) || (s.CarriesData() && s.Is("esp.inner_ip", version)) ||
+               (handover && s.Is("handover.ip", version));
+    };
     InternetStackHelper internet;
-    internet.SetIpv4StackInstall(!ipv6);
-    internet.SetIpv6StackInstall(ipv6);
+    internet.SetIpv4StackInstall(needs("4"));
+    internet.SetIpv6StackInstall(needs("6"));
     internet.SetRoutingHelper(Ipv4StaticRoutingHelper());
     internet.SetRoutingHelper(Ipv6StaticRoutingHelper());
     internet.Install(m_nodes);
-    for (uint32_t i = 0; ipv6 && i < m_nodes.GetN(); ++i)
+    for (uint32_t i = 0; needs("6") && i < m_nodes.GetN(); ++i)
     {
         GetNode(i)->GetObject<Icmpv6L4Protocol>()->SetAttribute("DAD", BooleanValue(false));
+        GetNode(i)->GetObject<Ipv6>()->SetAttribute("StrongEndSystemModel", BooleanValue(false));
     }
-    m_link = Link::Install({s.Get("link.kind"),
-                            s.Rate("link.rate"),
-                            s.Span("link.delay"),
-                            s.Number("link.loss"),
-                            s.Number("link.frame_loss"),
-                            static_cast<uint16_t>(s.Count("link.mtu")),
-                            ipv6},
-                           m_nodes);
+    LinkSettings link{s.Get("link.kind"),
+                      s.Rate("link.rate"),
+                      s.Span("link.delay"),
+                      s.Number("link.loss"),
+                      s.Number("link.frame_loss"),
+                      static_cast<uint16_t>(s.Count("link.mtu")),
+                      s.Is("ip", "6"),
+                      s.Flag("link.wpa"),
+                      s.Span("link.frame_gap"),
+                      s.Span("link.access_delay")};
+    m_links.push_back(Link::Install(link, m_nodes));
+    if (handover)
+    {
+        link.ipv6 = s.Is("handover.ip", "6");
+        m_links.push_back(Link::Install(link, m_nodes, 2));
+        m_links[1]->Detach(1);
+    }
+}
+
+void
+Testbed::InstallEsp() const
+{
+    const Settings& s = m_settings;
+    auto paysForPackets = [&](const char* role) {
+        const Cost* cost =
+            Cpus(role)[0]->GetProfile().Find({&Catalogue::Builtin().Get("ip"), Operation::Packet});
+        return cost != nullptr && cost->callMs + cost->byteMs > 0;
+    };
+    const bool needed =
+        s.CarriesData() && (!s.Is("protocol", "none") || s.Number("sleep.duty") < 1);
+    if (!needed && !s.Flag("link.wpa") && std::ranges::none_of(ROLES, paysForPackets))
+    {
+        return;
+    }
+    EspHelper esp;
+    esp.SetAttribute("Wpa", BooleanValue(s.Flag("link.wpa")));
+    if (s.CarriesData())
+    {
+        esp.SetAttribute("UdpEncapsulation", BooleanValue(s.Flag("esp.udp")));
+        esp.SetAttribute("RekeyAfter", TimeValue(s.Span("esp.rekey")));
+        esp.SetAttribute("Lifetime", TimeValue(std::max(Hours(8), 2 * s.Span("esp.rekey"))));
+    }
+    esp.Install(m_nodes);
 }
 
 void
@@ -117,6 +132,12 @@ Testbed::InstallDevices() const
             device.SetAttribute("Cores", UintegerValue(m_settings.Count("responder_cores")));
             device.SetAttribute("QueueLimit", UintegerValue(m_settings.Count("responder_queue")));
             device.Install(GetNode(0));
+        }
+        else if (m_settings.CarriesData())
+        {
+            device.SetPowerAttribute("DutyCycle", DoubleValue(m_settings.Number("sleep.duty")));
+            device.SetPowerAttribute("SleepPeriod", TimeValue(m_settings.Span("sleep.period")));
+            device.SetPowerAttribute("SleepAfter", TimeValue(m_settings.Span("sleep.after")));
         }
         for (uint32_t i = 1; role == "initiator" && i < m_nodes.GetN(); ++i)
         {
@@ -135,6 +156,9 @@ Testbed::InstallProtocol() const
         helper.SetAttribute("KeyExchange", StringValue(s.Get("kex")));
         helper.SetAttribute("CachedKeys", BooleanValue(s.Is("kex_keys", "cached")));
         helper.SetAttribute("Cipher", StringValue(s.Get("cipher")));
+        helper.SetAttribute("Mode", StringValue(s.Get("esp.mode")));
+        helper.SetAttribute("Pfs", BooleanValue(s.Flag("esp.pfs")));
+        helper.SetAttribute("CarryTraffic", BooleanValue(s.CarriesData()));
         helper.SetAttribute("Certificates", StringValue(s.Get("certificates")));
         helper.SetAttribute("Crypto", StringValue(s.Get("crypto")));
         helper.SetAttribute("RetransmitTimeout", TimeValue(s.Span("retransmit.timeout")));
@@ -149,9 +173,10 @@ Testbed::InstallProtocol() const
         hip.SetAttribute("PuzzleLifetime", TimeValue(s.Span("hip.puzzle_lifetime")));
         hip.SetAttribute("PrecomputeR1", BooleanValue(s.Is("hip.r1", "precomputed")));
         hip.SetAttribute("EncryptHostId", BooleanValue(s.Flag("hip.encrypt_identity")));
+        hip.SetAttribute("Stack", StringValue(s.Get("stack")));
         hip.Install(m_nodes);
     }
-    else
+    else if (!s.Is("protocol", "none"))
     {
         IkeHelper ike;
         configure(ike);
@@ -169,6 +194,28 @@ Ptr<KeyManager>
 Testbed::Manager(uint32_t i) const
 {
     return GetNode(i)->GetObject<KeyManager>();
+}
+
+IpAddress
+Testbed::ApplicationAddress(uint32_t i) const
+{
+    if (const auto manager = Manager(i))
+    {
+        const IpAddress inner = m_settings.Is("esp.inner_ip", "4")
+                                    ? IpAddress(manager->GetInnerIpv4())
+                                    : IpAddress(manager->GetInnerIpv6());
+        if (!inner.IsUnspecified())
+        {
+            return inner;
+        }
+    }
+    return m_links[0]->GetAddress(i);
+}
+
+Link&
+Testbed::GetLink(size_t i) const
+{
+    return *m_links.at(i);
 }
 
 Address
@@ -204,13 +251,31 @@ Testbed::StartWhenReady(const std::function<void()>& start)
     {
         throw std::runtime_error("the link's stations did not associate");
     }
-    if (!m_link->IsReady())
+    if (!std::ranges::all_of(m_links, &Link::IsReady))
     {
         Simulator::Schedule(MilliSeconds(50), [this, &start] { StartWhenReady(start); });
         return;
     }
-    m_link->Start();
+    std::ranges::for_each(m_links, &Link::Start);
     m_start = Simulator::Now();
+    NodeContainer initiators;
+    for (uint32_t i = 1; i < m_nodes.GetN(); ++i)
+    {
+        initiators.Add(GetNode(i));
+    }
+    m_report = std::make_unique<CostReport>(initiators, GetNode(0));
+    if (const auto capacity = BatteryMah(); capacity && m_settings.CarriesData())
+    {
+        // A battery slows every packet down, so it goes in only when it could be half empty.
+        const double milliwattHours =
+            *capacity * Cpus("initiator")[0]->GetProfile().power.voltageV.value_or(0);
+        const double peak = GetNode(1)->GetObject<DevicePower>()->GetPeakMilliwatts();
+        Simulator::Schedule(Hours(milliwattHours / peak / 2), [this, milliwattHours] {
+            const double left =
+                1 - (m_report->GetMillijoules(GetNode(1)).value_or(0) / 3600 / milliwattHours);
+            InstallBattery(GetNode(1), BatteryMah().value_or(0) * left);
+        });
+    }
     start();
 }
 
@@ -220,40 +285,35 @@ Testbed::Elapsed() const
     return Simulator::Now() - m_start;
 }
 
-Usage
-Testbed::UsageOf(std::string_view role) const
+std::optional<double>
+Testbed::BatteryMah() const
 {
-    Usage usage;
-    for (const auto& cpu : Cpus(role))
+    return m_settings.Is("battery_mah", "profile")
+               ? Cpus("initiator")[0]->GetProfile().power.batteryMah
+               : m_settings.Number("battery_mah");
+}
+
+std::optional<double>
+Testbed::BatteryHours() const
+{
+    if (const auto flatAt = GetNode(1)->GetObject<DevicePower>()->GetFlatAt())
     {
-        usage.Add(cpu->GetUsage());
+        return (*flatAt - m_start).GetHours();
     }
-    return usage;
+    const auto capacity = BatteryMah();
+    const auto volts = Cpus("initiator")[0]->GetProfile().power.voltageV;
+    const auto drawn = m_report->GetMillijoules(GetNode(1));
+    if (!capacity || !volts || !drawn || *drawn <= 0)
+    {
+        return std::nullopt;
+    }
+    return *capacity * *volts / (*drawn / Elapsed().GetSeconds());
 }
 
 void
 Testbed::AddCommonColumns(Record& record, bool ok) const
 {
-    Usage both = UsageOf("initiator");
-    both.Add(UsageOf("responder"));
-    record.Add("ok", ok).Add("standard", Manager(0)->IsStandard());
-    record.Add("security_bits",
-               std::min(m_settings.AlgorithmOf("auth").securityBits,
-                        m_settings.AlgorithmOf("kex").securityBits));
-    record.Add("measured_share", MeasuredShare(both));
-    for (const std::string role : ROLES)
-    {
-        const auto cpus = Cpus(role);
-        const Usage usage = UsageOf(role);
-        record.Add(role + "_measured_share", MeasuredShare(usage));
-        record.Add(role + "_cpu_ms",
-                   Milliseconds(usage.Total()) / static_cast<double>(cpus.size()));
-        record.Add(role + "_cpu_mj",
-                   Mean(cpus, [](const DeviceCpu& cpu) { return cpu.GetOperationMillijoules(); }));
-        record.Add(role + "_mj", Mean(cpus, [this](const DeviceCpu& cpu) {
-                       return cpu.GetDeviceMillijoules(Elapsed());
-                   }));
-    }
+    m_report->AddColumns(record, ok);
 }
 
 std::vector<Record>
@@ -262,7 +322,7 @@ Testbed::Charges() const
     std::vector<Record> rows;
     for (const std::string role : ROLES)
     {
-        const Usage usage = UsageOf(role);
+        const Usage usage = m_report->GetUsage(role);
         const Profile& profile = Cpus(role)[0]->GetProfile();
         for (const Charge& charge : usage.Charges())
         {

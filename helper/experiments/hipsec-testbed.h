@@ -5,6 +5,7 @@
 
 #include "hipsec-experiment.h"
 
+#include "ns3/hipsec-cost-report.h"
 #include "ns3/hipsec-key-manager.h"
 #include "ns3/hipsec-link.h"
 
@@ -21,12 +22,6 @@ void
 Connect(const Ptr<Object>& object, const std::string& source, Function function)
 {
     object->TraceConnectWithoutContext(source, Callback<void, Arguments...>(function));
-}
-
-inline double
-Milliseconds(Time time)
-{
-    return static_cast<double>(time.GetNanoSeconds()) / 1e6;
 }
 
 /// Sets ns-3's global state for one run, and clears it afterwards.
@@ -46,7 +41,12 @@ class Testbed
     Testbed(Settings settings, const RunOptions& options, uint32_t initiators);
 
     Ptr<Node> GetNode(uint32_t i) const;
+    /// Null under protocol=none.
     Ptr<KeyManager> Manager(uint32_t i) const;
+    /// Where applications reach a node.
+    IpAddress ApplicationAddress(uint32_t i) const;
+    /// A handover has a second one.
+    Link& GetLink(size_t i) const;
     Address ResponderName() const;
     std::vector<Ptr<DeviceCpu>> Cpus(std::string_view role) const;
 
@@ -57,20 +57,25 @@ class Testbed
 
     /// The columns that every experiment has, as of now. Initiators' are their mean.
     void AddCommonColumns(Record& record, bool ok) const;
+    /// When the first initiator's battery ran out, or would at its mean draw so far.
+    std::optional<double> BatteryHours() const;
     /// What each role has been charged so far.
     std::vector<Record> Charges() const;
 
   private:
     void InstallStack();
     void InstallDevices() const;
+    void InstallEsp() const;
     void InstallProtocol() const;
+    std::optional<double> BatteryMah() const;
+
     void StartWhenReady(const std::function<void()>& start);
-    Usage UsageOf(std::string_view role) const;
 
     SimulationScope m_scope;
     Settings m_settings;
     NodeContainer m_nodes;
-    std::shared_ptr<Link> m_link;
+    std::vector<std::shared_ptr<Link>> m_links;
+    std::unique_ptr<CostReport> m_report;
     Time m_start;
 };
 

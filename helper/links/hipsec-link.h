@@ -24,6 +24,9 @@ struct LinkSettings
     double frameLoss = 0;       ///< of each frame, before them
     uint16_t mtu = 1500;
     bool ipv6 = false;
+    bool wpa = false; ///< wifi-g only, as are the next two
+    Time frameGap;    ///< added to the pause before every frame
+    Time accessDelay; ///< of the access point, each way
 };
 
 /**
@@ -46,6 +49,10 @@ class Link
     /// Once it is ready: fills the neighbour caches, which association empties, and starts frame
     /// loss.
     void Start();
+    /// Takes a spoke's interface down, as when it leaves the network.
+    void Detach(size_t i);
+    /// Brings it up again, with a default route through the hub.
+    void Attach(size_t i);
 
   protected:
     explicit Link(LinkSettings settings);

@@ -4,11 +4,11 @@
 
 #include "hipsec-link.h"
 
+#include "ns3/hipsec-ip-tap.h"
 #include "ns3/simulator.h"
 #include "ns3/ssid.h"
 #include "ns3/sta-wifi-mac.h"
 #include "ns3/string.h"
-#include "ns3/traffic-control-layer.h"
 #include "ns3/uinteger.h"
 #include "ns3/wifi-net-device.h"
 #include "ns3/yans-wifi-helper.h"
@@ -82,12 +82,21 @@ class WifiLink : public Link
         {
             m_devices.push_back(DynamicCast<WifiNetDevice>(*device));
             (*device)->SetMtu(Settings().mtu);
+            const Ptr<WifiPhy> radio = m_devices.back()->GetPhy();
+            radio->SetSifs(radio->GetSifs() + Settings().frameGap + WpaTime());
             (*device)->SetReceiveCallback(MakeCallback(&WifiLink::Receive, this));
         }
         return devices;
     }
 
   private:
+    /// TKIP adds 20 bytes to a data frame. Their time goes half before it and half before its
+    /// acknowledgement.
+    Time WpaTime() const
+    {
+        return Settings().wpa ? Seconds(20 * 8 / Settings().bitsPerSecond / 2) : Time();
+    }
+
     /// Stands between the device and IP, where the node itself would.
     bool Receive(Ptr<NetDevice> device,
                  Ptr<const Packet> packet,
@@ -96,15 +105,12 @@ class WifiLink : public Link
     {
         if (!Happens(Settings().loss))
         {
-            Simulator::Schedule(Settings().delay,
-                                &TrafficControlLayer::Receive,
-                                device->GetNode()->GetObject<TrafficControlLayer>(),
+            Simulator::Schedule(Settings().delay + Settings().accessDelay,
+                                &IpTap::PassUp,
                                 device,
                                 packet,
                                 protocol,
-                                from,
-                                device->GetAddress(),
-                                NetDevice::PACKET_HOST);
+                                from);
         }
         return true;
     }

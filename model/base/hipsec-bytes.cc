@@ -72,6 +72,23 @@ FromHex(std::string_view hex)
     return bytes;
 }
 
+uint16_t
+InternetSum(std::initializer_list<ByteView> parts, uint64_t start)
+{
+    for (ByteView part : parts)
+    {
+        for (size_t i = 0; i + 1 < part.size(); i += 2)
+        {
+            start += boost::endian::load_big_u16(&part[i]);
+        }
+    }
+    while (start > 0xffff)
+    {
+        start = (start & 0xffff) + (start >> 16);
+    }
+    return static_cast<uint16_t>(start);
+}
+
 Writer&
 Writer::Put(ByteView bytes)
 {

@@ -34,10 +34,18 @@ std::string ToHex(ByteView bytes);
 /// Ignores white space. Throws Malformed.
 Bytes FromHex(std::string_view hex);
 
+/// The ones' complement sum of RFC 1071, over parts of even length.
+uint16_t InternetSum(std::initializer_list<ByteView> parts, uint64_t start = 0);
+
 /// Builds a message in network byte order.
 class Writer
 {
   public:
+    explicit Writer(size_t expected = 64)
+    {
+        m_bytes.reserve(expected);
+    }
+
     Writer& U8(uint64_t value)
     {
         return Integer<1>(value);

@@ -24,7 +24,9 @@ ReadKind(const TomlTable& entry)
                                                 "mac",
                                                 "cipher",
                                                 "esp-suite",
-                                                "key-share"};
+                                                "key-share",
+                                                "packet-path",
+                                                "daemon"};
     const auto found = std::ranges::find(names, entry.String("kind"));
     if (found == names.end())
     {
@@ -45,6 +47,8 @@ ReadAlgorithm(const std::string& name, const TomlTable& entry)
                  "secret_bytes",
                  "digest_bytes",
                  "block_bytes",
+                 "iv_bytes",
+                 "cipher",
                  "key_bytes",
                  "integrity_key_bytes",
                  "certificateless",
@@ -64,6 +68,7 @@ ReadAlgorithm(const std::string& name, const TomlTable& entry)
     algorithm.secretBytes = entry.Count("secret_bytes", 0);
     algorithm.digestBytes = entry.Count("digest_bytes", 0);
     algorithm.blockBytes = entry.Count("block_bytes", 0);
+    algorithm.ivBytes = entry.Count("iv_bytes", 0);
     algorithm.keyBytes = entry.Count("key_bytes", 0);
     algorithm.integrityKeyBytes = entry.Count("integrity_key_bytes", 0);
     algorithm.certificateless = entry.Flag("certificateless");
@@ -96,7 +101,7 @@ IsOneOf(const Algorithm& algorithm, const std::vector<AlgorithmKind>& kinds)
 const std::string&
 Name(Operation operation)
 {
-    static const std::array<std::string, 11> names{"sign",
+    static const std::array<std::string, 13> names{"sign",
                                                    "verify",
                                                    "keygen",
                                                    "shared",
@@ -106,7 +111,9 @@ Name(Operation operation)
                                                    "mac",
                                                    "encrypt",
                                                    "decrypt",
-                                                   "evaluate"};
+                                                   "evaluate",
+                                                   "packet",
+                                                   "message"};
     return names.at(static_cast<size_t>(operation));
 }
 
@@ -115,6 +122,18 @@ IsSymmetric(Operation operation)
 {
     return operation == Operation::Hash || operation == Operation::Mac ||
            operation == Operation::Encrypt || operation == Operation::Decrypt;
+}
+
+bool
+IsOverhead(Operation operation)
+{
+    return operation == Operation::Packet || operation == Operation::Message;
+}
+
+bool
+HasSize(Operation operation)
+{
+    return IsSymmetric(operation) || operation == Operation::Packet;
 }
 
 CodePoint
@@ -155,6 +174,13 @@ Algorithm::Operations() const
         return {Operation::Encrypt, Operation::Decrypt};
     case AlgorithmKind::KeyShare:
         return {Operation::Evaluate};
+    case AlgorithmKind::EspSuite:
+        return hash == nullptr ? std::vector{Operation::Encrypt, Operation::Decrypt}
+                               : std::vector<Operation>();
+    case AlgorithmKind::PacketPath:
+        return {Operation::Packet};
+    case AlgorithmKind::Daemon:
+        return {Operation::Message};
     default:
         return {};
     }
@@ -172,17 +198,23 @@ FindByCode(const Algorithms& algorithms, std::string_view registry, uint16_t val
 Catalogue::Catalogue()
 {
     // Hashes come first: later entries name them.
-    for (const char* file : {"symmetric", "authentication", "key-exchange", "esp-suites"})
+    for (const char* file :
+         {"symmetric", "authentication", "key-exchange", "esp-suites", "software"})
     {
         const auto table = TomlTable::Embedded(Text("algorithms/", file, ".toml"));
         for (const auto& name : table.Keys())
         {
             const TomlTable entry = table.Table(name);
             Algorithm& algorithm = m_algorithms.emplace_back(ReadAlgorithm(name, entry));
+            algorithm.index = m_byName.size();
             m_byName[name] = &algorithm;
             if (entry.Has("hash"))
             {
                 algorithm.hash = &Get(entry.String("hash"), {AlgorithmKind::Hash});
+            }
+            if (entry.Has("cipher"))
+            {
+                algorithm.cipher = &Get(entry.String("cipher"), {AlgorithmKind::Cipher});
             }
             if (algorithm.kind == AlgorithmKind::Mac)
             {

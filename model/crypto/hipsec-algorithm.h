@@ -23,7 +23,9 @@ enum class AlgorithmKind : uint8_t
     Mac,
     Cipher,
     EspSuite,
-    KeyShare, ///< pre-distributed shares of pairwise keys
+    KeyShare,   ///< pre-distributed shares of pairwise keys
+    PacketPath, ///< software that every packet passes through
+    Daemon,
 };
 
 /// What a device spends time on.
@@ -40,11 +42,17 @@ enum class Operation : uint8_t
     Encrypt,
     Decrypt,
     Evaluate,
+    Packet,
+    Message, ///< a daemon's overhead
 };
 
 const std::string& Name(Operation operation);
-/// Whether its cost grows with the number of bytes.
+/// Whether it is a hash, a MAC or a cipher.
 bool IsSymmetric(Operation operation);
+/// Whether it is software's overhead, not cryptography.
+bool IsOverhead(Operation operation);
+/// Whether its cost grows with the number of bytes.
+bool HasSize(Operation operation);
 
 /// An algorithm's number in a protocol.
 struct CodePoint
@@ -57,6 +65,7 @@ struct CodePoint
 struct Algorithm
 {
     std::string name;
+    size_t index{}; ///< its place in the catalogue
     AlgorithmKind kind{};
     std::string family; ///< the mathematics, shared by all sizes: "rsa", "ecdh", "aes-cbc"
     uint32_t bits{};    ///< the size that work grows with: of the modulus or the field
@@ -66,12 +75,14 @@ struct Algorithm
     uint32_t secretBytes{};    ///< the shared secret of a key exchange
     uint32_t digestBytes{};
     uint32_t blockBytes{};
+    uint32_t ivBytes{};
     uint32_t keyBytes{};          ///< of a cipher, or of an ESP suite's cipher with its salt
     uint32_t integrityKeyBytes{}; ///< of an ESP suite
     bool certificateless{};       ///< a key generation centre binds the key to a name
     std::string oid;              ///< of a hash or a curve
     Bytes prime;                  ///< of a MODP group
-    const Algorithm* hash{};      ///< under an HMAC, or the one that suits a signature's strength
+    const Algorithm* hash{};      ///< of an HMAC, an ESP suite's MAC, or a signature's certificates
+    const Algorithm* cipher{};    ///< of an ESP suite
     const Algorithm* hmac{};      ///< over a hash
     std::map<std::string, CodePoint, std::less<>> codes;
 

@@ -85,6 +85,40 @@ Meter::Decrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data
 }
 
 void
+Meter::RecordPacket(const Algorithm& suite, size_t bytes, std::optional<Operation> ciphering)
+{
+    const size_t covered = bytes - suite.digestBytes;
+    const Algorithm* cipher = suite.hash == nullptr ? &suite : suite.cipher;
+    if (cipher != nullptr && ciphering)
+    {
+        m_work.push_back(
+            {cipher, *ciphering, 1, covered - PacketCipher::HEADER_BYTES - suite.ivBytes});
+    }
+    if (suite.hash != nullptr)
+    {
+        m_work.push_back({suite.hash->hmac, Operation::Mac, 1, covered});
+    }
+}
+
+void
+Meter::Seal(PacketCipher& cipher, std::span<uint8_t> packet, std::optional<uint32_t> high)
+{
+    RecordPacket(cipher.Suite(), packet.size(), Operation::Encrypt);
+    cipher.Seal(packet, high);
+}
+
+bool
+Meter::Open(PacketCipher& cipher, std::span<uint8_t> packet, std::optional<uint32_t> high)
+{
+    const bool intact = cipher.Open(packet, high);
+    RecordPacket(cipher.Suite(),
+                 packet.size(),
+                 intact || cipher.Suite().hash == nullptr ? std::optional(Operation::Decrypt)
+                                                          : std::nullopt);
+    return intact;
+}
+
+void
 Meter::RecordSignature(const Algorithm& algorithm,
                        Operation operation,
                        const SignatureForm& form,
@@ -153,7 +187,7 @@ Meter::Accept(const Algorithm& group, ByteView offer)
         throw Malformed("invalid key-exchange value");
     }
     const KexKey key = Offer(group);
-    return {key.publicValue, Finish(key, offer)};
+    return {key, Finish(key, offer)};
 }
 
 Bytes

@@ -3,6 +3,7 @@
 #ifndef HIPSEC_METER_H
 #define HIPSEC_METER_H
 
+#include "hipsec-packet-cipher.h"
 #include "hipsec-provider.h"
 
 #include <chrono>
@@ -57,6 +58,10 @@ class Meter
     Bytes Encrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data);
     Bytes Decrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data);
 
+    /// As PacketCipher's. A packet whose MAC is wrong is not decrypted.
+    void Seal(PacketCipher& cipher, std::span<uint8_t> packet, std::optional<uint32_t> high);
+    bool Open(PacketCipher& cipher, std::span<uint8_t> packet, std::optional<uint32_t> high);
+
     /// Hashing the message is recorded apart: benchmarks time the signing of a digest.
     Bytes Sign(const KeyPair& key, const SignatureForm& form, ByteView message);
     bool Verify(const PublicKey& key,
@@ -66,7 +71,7 @@ class Meter
 
     struct Acceptance
     {
-        Bytes reply;
+        KexKey key; ///< its public value is the reply
         Bytes secret;
     };
 
@@ -86,6 +91,7 @@ class Meter
     bool Check(const Puzzle& puzzle, ByteView solution);
 
   private:
+    void RecordPacket(const Algorithm& suite, size_t bytes, std::optional<Operation> ciphering);
     void RecordSignature(const Algorithm& algorithm,
                          Operation operation,
                          const SignatureForm& form,

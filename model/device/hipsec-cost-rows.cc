@@ -181,7 +181,7 @@ ReadCosts(const std::vector<Row>& rows)
     for (const Row& row : rows)
     {
         const CostKey key = ReadKey(row);
-        const bool hasSize = IsSymmetric(key.operation) && BytesOf(row) > 0;
+        const bool hasSize = HasSize(key.operation) && BytesOf(row) > 0;
         for (const Row* other : sized[key])
         {
             if (!hasSize || BytesOf(*other) == 0 || BytesOf(*other) == BytesOf(row))

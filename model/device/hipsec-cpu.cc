@@ -4,6 +4,10 @@
 
 #include "ns3/double.h"
 #include "ns3/enum.h"
+#include "ns3/hipsec-input-error.h"
+#include "ns3/ipv4.h"
+#include "ns3/ipv6.h"
+#include "ns3/node.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
@@ -125,6 +129,7 @@ DeviceCpu::DoDispose()
     }
     m_running.clear();
     m_queue.clear();
+    m_activity = {};
     Object::DoDispose();
 }
 
@@ -132,7 +137,7 @@ bool
 DeviceCpu::Submit(Job job)
 {
     const bool canStart = m_running.size() < m_cores && LaneIsFree(job.lane);
-    if (!job.essential && !canStart && m_queue.size() >= m_queueLimit)
+    if (m_halted || (!job.essential && !canStart && m_queue.size() >= m_queueLimit))
     {
         m_dropTrace();
         return false;
@@ -193,6 +198,10 @@ DeviceCpu::Dispatch()
     }
     m_queueLength = m_queue.size();
     m_busyCores = m_running.size();
+    if (m_activity)
+    {
+        m_activity();
+    }
 }
 
 void
@@ -207,9 +216,8 @@ DeviceCpu::Start(Waiting waiting)
     {
         if (Charges(work.operation))
         {
-            charges.push_back(Price(work,
-                                    &GetProfile().Get({work.algorithm, work.operation}),
-                                    GetProfile().Milliseconds(work, m_estimate)));
+            const Cost& cost = GetProfile().Get({work.algorithm, work.operation});
+            charges.push_back(Price(work, &cost, cost.Milliseconds(work, m_estimate)));
         }
     }
     if (running->job.extra.IsStrictlyPositive())
@@ -259,7 +267,7 @@ DeviceCpu::Price(const Work& work, const Cost* cost, double milliseconds) const
 bool
 DeviceCpu::Charges(Operation operation) const
 {
-    return m_charged == Charged::All || !IsSymmetric(operation);
+    return m_charged == Charged::All || !(IsSymmetric(operation) || IsOverhead(operation));
 }
 
 uint64_t
@@ -311,17 +319,70 @@ DeviceCpu::GetOperationMillijoules() const
     return unknown ? std::nullopt : usage.Millijoules();
 }
 
-std::optional<double>
-DeviceCpu::GetDeviceMillijoules(Time span) const
+Estimate
+DeviceCpu::GetEstimate() const
 {
-    // An operation's current is the whole device's, so it replaces the idle current.
-    const auto operations = GetOperationMillijoules();
-    const auto idle = GetProfile().IdleMilliwatts(m_estimate);
-    if (!operations || !idle)
+    return m_estimate;
+}
+
+bool
+DeviceCpu::IsBusy() const
+{
+    return !m_running.empty();
+}
+
+double
+DeviceCpu::GetMilliwattsAbove(double idle) const
+{
+    double milliwatts = 0;
+    for (const Running& running : m_running)
     {
-        return std::nullopt;
+        const double seconds = (running.report.finished - running.report.started).GetSeconds();
+        for (const Charge& charge : running.report.charges)
+        {
+            milliwatts += seconds > 0 && charge.millijoules
+                              ? (*charge.millijoules - (idle * charge.time.GetSeconds())) / seconds
+                              : 0;
+        }
     }
-    return *operations + (*idle * (span - GetUsage().Total()).GetSeconds());
+    return milliwatts;
+}
+
+void
+DeviceCpu::SetActivityCallback(std::function<void()> callback)
+{
+    m_activity = std::move(callback);
+}
+
+void
+DeviceCpu::Halt()
+{
+    m_usage = GetUsage();
+    m_halted = true;
+    m_queue.clear();
+    // A job may be in the middle of its callback, so they stay, with nothing left to do or to pay.
+    for (Running& running : m_running)
+    {
+        running.end.Cancel();
+        running.report.charges.clear();
+    }
+}
+
+Ptr<DeviceCpu>
+RequireDevice(const Ptr<Node>& node)
+{
+    const std::string which = "node " + std::to_string(node->GetId());
+    const auto cpu = node->GetObject<DeviceCpu>();
+    if (!cpu)
+    {
+        throw InputError(which + " has no device profile; install one first with "
+                                 "DeviceProfileHelper (\"ideal\" costs nothing)");
+    }
+    if (!node->GetObject<Ipv4>() && !node->GetObject<Ipv6>())
+    {
+        throw InputError(which + " has no IP stack; install one first with InternetStackHelper");
+    }
+    return cpu;
 }
 
 } // namespace ns3

@@ -79,8 +79,16 @@ class DeviceCpu : public Object
     hipsec::Usage GetUsage() const;
     /// The operations' energy so far; empty if the profile lacks a current for it.
     std::optional<double> GetOperationMillijoules() const;
-    /// The whole device's energy over a span that holds all its work so far.
-    std::optional<double> GetDeviceMillijoules(Time span) const;
+
+    // For DevicePower.
+    hipsec::Estimate GetEstimate() const;
+    bool IsBusy() const;
+    /// What the running jobs draw beyond an idle device.
+    double GetMilliwattsAbove(double idle) const;
+    /// Called when a job has started or ended.
+    void SetActivityCallback(std::function<void()> callback);
+    /// Loses all its jobs, and takes no more.
+    void Halt();
 
   protected:
     void DoDispose() override;
@@ -117,12 +125,19 @@ class DeviceCpu : public Object
     std::deque<Waiting> m_queue;
     std::list<Running> m_running;
     hipsec::Usage m_usage;
+    std::function<void()> m_activity;
+    bool m_halted = false;
 
     TracedValue<uint32_t> m_queueLength;
     TracedValue<uint32_t> m_busyCores;
     TracedCallback<const Report&> m_finishedTrace;
     TracedCallback<> m_dropTrace;
 };
+
+class Node;
+
+/// The node's CPU. Throws InputError if it has none, or no IP stack.
+Ptr<DeviceCpu> RequireDevice(const Ptr<Node>& node);
 
 } // namespace ns3
 

@@ -211,7 +211,9 @@ class Deriver
     {
         for (const auto& [key, cost] : donor.costs)
         {
-            Lend(donor, key, slowdown, "slowdown");
+            Slowdown applied = slowdown;
+            applied.factor *= IsSymmetric(key.operation) ? slowdown.symmetric : 1;
+            Lend(donor, key, applied, "slowdown");
         }
     }
 
@@ -236,7 +238,8 @@ class Deriver
             }
             // The fixed part belongs to the donor's solver; another may have none.
             wider.bounds.low = key.operation == Operation::PuzzleSetup ? 0 : wider.bounds.low;
-            if (IsSymmetric(key.operation) || !symmetricOnly)
+            // Software's overhead does not follow the speed of cryptography.
+            if (!IsOverhead(key.operation) && (IsSymmetric(key.operation) || !symmetricOnly))
             {
                 Lend(donor, key, wider, "donor");
             }

@@ -14,6 +14,7 @@ struct Slowdown
     double factor;
     Bounds bounds;
     std::string source;
+    double symmetric = 1; ///< a further factor for hashes and ciphers
 };
 
 /**

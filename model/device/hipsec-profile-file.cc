@@ -35,7 +35,14 @@ Positive(const TomlTable& table, const std::string& key)
 Power
 ReadPower(const TomlTable& table)
 {
-    table.Allow({"voltage_v", "active_ma", "idle_ma", "bounds", "source"});
+    table.Allow({"voltage_v",
+                 "active_ma",
+                 "idle_ma",
+                 "radio_ma",
+                 "sleep_ma",
+                 "battery_mah",
+                 "bounds",
+                 "source"});
     if (!table.Has("voltage_v"))
     {
         table.Fail("voltage_v", "energy is current times voltage times time");
@@ -43,6 +50,9 @@ ReadPower(const TomlTable& table)
     Power power{Positive(table, "voltage_v"),
                 Positive(table, "active_ma"),
                 Positive(table, "idle_ma"),
+                Positive(table, "radio_ma"),
+                Positive(table, "sleep_ma"),
+                Positive(table, "battery_mah"),
                 {},
                 Basis::User,
                 table.String("source", "")};
@@ -63,13 +73,16 @@ ReadPower(const TomlTable& table)
 Slowdown
 ReadSlowdown(const TomlTable& table)
 {
-    table.Allow({"factor", "source"});
+    table.Allow({"factor", "symmetric", "source"});
     const auto factor = table.Numbers("factor", 3);
     if (factor[0] <= 0 || !std::ranges::is_sorted(factor))
     {
         table.Fail("factor", "give [low, central, high], all above 0");
     }
-    return {factor[1], {factor[0] / factor[1], factor[2] / factor[1]}, table.String("source", "")};
+    return {factor[1],
+            {factor[0] / factor[1], factor[2] / factor[1]},
+            table.String("source", ""),
+            table.Number("symmetric", 1)};
 }
 
 /// The fixed and per-attempt parts that give two measured medians.
@@ -125,15 +138,22 @@ CostRows(const TomlTable& root)
     std::vector<std::string> keys = CostColumns().required;
     keys.insert(keys.end(), CostColumns().optional.begin(), CostColumns().optional.end());
     std::vector<Row> rows;
-    for (const TomlTable& table : root.Tables("cost"))
+    for (const std::string kind : {"cost", "fitted"})
     {
-        table.Allow(keys);
-        Row& row = rows.emplace_back(Row{table.Where(), {}});
-        for (const auto& key : table.Keys())
+        for (const TomlTable& table : root.Tables(kind))
         {
-            row.cells[key] = table.Scalar(key);
+            table.Allow(keys);
+            Row& row = rows.emplace_back(Row{table.Where(), {}});
+            for (const auto& key : table.Keys())
+            {
+                row.cells[key] = table.Scalar(key);
+            }
+            row.cells.try_emplace("source", root.String("source", ""));
+            if (kind == "fitted")
+            {
+                row.cells["basis"] = kind;
+            }
         }
-        row.cells.try_emplace("source", root.String("source", ""));
     }
     return rows;
 }
@@ -167,6 +187,7 @@ ReadToml(const std::string& name, std::string_view text)
                 "donor",
                 "costless",
                 "cost",
+                "fitted",
                 "power",
                 "puzzle",
                 "slowdown"});
@@ -225,6 +246,9 @@ PowerOfRows(const CostTable& costs)
     };
     return {median(&Cost::voltageV),
             median(&Cost::currentMa),
+            {},
+            {},
+            {},
             {},
             {},
             Basis::Derived,

@@ -48,7 +48,8 @@ Bounds::Factor(Estimate estimate) const
 bool
 CostKey::operator<(const CostKey& other) const
 {
-    return std::tie(algorithm->name, operation) < std::tie(other.algorithm->name, other.operation);
+    return std::tie(algorithm->index, operation) <
+           std::tie(other.algorithm->index, other.operation);
 }
 
 std::string
@@ -121,6 +122,13 @@ Profile::Require(const std::vector<CostKey>& needed) const
     }
 }
 
+const Cost*
+Profile::Find(const CostKey& key) const
+{
+    const auto found = costs.find(key);
+    return found == costs.end() ? nullptr : &found->second;
+}
+
 const Cost&
 Profile::Get(const CostKey& key) const
 {
@@ -135,9 +143,14 @@ Profile::Get(const CostKey& key) const
 double
 Profile::Milliseconds(const Work& work, Estimate estimate) const
 {
-    const Cost& cost = Get({work.algorithm, work.operation});
-    return cost.bounds.Factor(estimate) * ((cost.callMs * static_cast<double>(work.count)) +
-                                           (cost.byteMs * static_cast<double>(work.bytes)));
+    return Get({work.algorithm, work.operation}).Milliseconds(work, estimate);
+}
+
+double
+Cost::Milliseconds(const Work& work, Estimate estimate) const
+{
+    return bounds.Factor(estimate) * ((callMs * static_cast<double>(work.count)) +
+                                      (byteMs * static_cast<double>(work.bytes)));
 }
 
 std::optional<double>
@@ -156,13 +169,10 @@ Profile::ActiveMilliwatts(const Cost* cost, Estimate estimate) const
 }
 
 std::optional<double>
-Profile::IdleMilliwatts(Estimate estimate) const
+Power::Milliwatts(std::optional<double> currentMa, Estimate estimate) const
 {
-    if (!power.voltageV || !power.idleMa)
-    {
-        return std::nullopt;
-    }
-    return *power.voltageV * *power.idleMa * power.bounds.Factor(estimate);
+    return voltageV && currentMa ? std::optional(*voltageV * *currentMa * bounds.Factor(estimate))
+                                 : std::nullopt;
 }
 
 } // namespace ns3::hipsec

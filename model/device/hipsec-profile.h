@@ -46,6 +46,8 @@ struct Cost
     std::optional<double> voltageV;
     Basis basis = Basis::User;
     std::string source; ///< the citation, or the rule and what it started from
+
+    double Milliseconds(const Work& work, Estimate estimate) const;
 };
 
 struct CostKey
@@ -66,10 +68,16 @@ struct Power
 {
     std::optional<double> voltageV;
     std::optional<double> activeMa;
-    std::optional<double> idleMa; ///< with the radio on
+    std::optional<double> idleMa;  ///< with the radio on
+    std::optional<double> radioMa; ///< while it transmits or receives
+    std::optional<double> sleepMa;
+    std::optional<double> batteryMah;
     Bounds bounds;
     Basis basis = Basis::User;
     std::string source;
+
+    /// One of its currents times its voltage.
+    std::optional<double> Milliwatts(std::optional<double> currentMa, Estimate estimate) const;
 };
 
 /// One device running one library.
@@ -88,13 +96,14 @@ struct Profile
 
     /// Throws an InputError that lists each of the costs that this profile lacks.
     void Require(const std::vector<CostKey>& needed) const;
+    /// Null if it is missing.
+    const Cost* Find(const CostKey& key) const;
     /// Throws InputError if it is missing.
     const Cost& Get(const CostKey& key) const;
 
     double Milliseconds(const Work& work, Estimate estimate) const;
     /// Current times voltage during an operation, or during work of no known kind if null.
     std::optional<double> ActiveMilliwatts(const Cost* cost, Estimate estimate) const;
-    std::optional<double> IdleMilliwatts(Estimate estimate) const;
 };
 
 } // namespace ns3::hipsec

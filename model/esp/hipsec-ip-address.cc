@@ -56,6 +56,31 @@ IpAddress::IsUnspecified() const
     return m_bytes == decltype(m_bytes){};
 }
 
+bool
+IpAddress::IsRoutable() const
+{
+    if (m_v4)
+    {
+        return m_bytes[0] != 0 && m_bytes[0] != 127 && m_bytes[0] < 224;
+    }
+    return m_bytes[0] != 0 && m_bytes[0] < 0xfe;
+}
+
+Bytes
+ToMapped(const IpAddress& address)
+{
+    return address.IsV4() ? Writer().Zeros(10).U16(0xffff).Put(address.View()).Take()
+                          : Copy(address.View());
+}
+
+IpAddress
+FromMapped(ByteView bytes)
+{
+    const IpAddress address(bytes);
+    const IpAddress tail(bytes.last(4));
+    return Equal(ToMapped(tail), bytes) ? tail : address;
+}
+
 ByteView
 IpAddress::View() const
 {

@@ -32,6 +32,8 @@ class IpAddress
 
     bool IsV4() const;
     bool IsUnspecified() const;
+    /// Not unspecified, loopback, link-local, multicast or broadcast.
+    bool IsRoutable() const;
     ByteView View() const;
     Ipv4Address ToIpv4() const;
     Ipv6Address ToIpv6() const;
@@ -44,6 +46,10 @@ class IpAddress
     bool m_v4 = false;
     std::array<uint8_t, 16> m_bytes{};
 };
+
+/// An IPv6 address as it is, and an IPv4 one mapped into IPv6 (RFC 4291 section 2.5.5.2).
+Bytes ToMapped(const IpAddress& address);
+IpAddress FromMapped(ByteView bytes);
 
 struct Endpoint
 {
@@ -58,6 +64,8 @@ struct Path
 {
     Endpoint local;
     Endpoint remote;
+
+    bool operator==(const Path&) const = default;
 };
 
 } // namespace ns3::hipsec

@@ -2,6 +2,9 @@
 
 #include "hipsec-node-ip.h"
 
+#include "hipsec-diverter.h"
+#include "hipsec-ip-tap.h"
+
 #include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-route.h"
 #include "ns3/ipv4-routing-protocol.h"
@@ -16,15 +19,17 @@ namespace ns3::hipsec
 namespace
 {
 
-template <typename Ip, typename Header, typename Address>
+template <typename Ip, typename Diverter, typename Header>
 auto
-RouteTo(const Ptr<Node>& node, const Ptr<Packet>& packet, Address destination, const Header& base)
+Route(const Ptr<Node>& node, const Ptr<Packet>& packet, const Header& header)
 {
-    Header header = base;
-    header.SetDestination(destination);
-    Socket::SocketErrno error{};
     const auto ip = node->GetObject<Ip>();
-    return ip ? ip->GetRoutingProtocol()->RouteOutput(packet, header, nullptr, error) : nullptr;
+    const auto outer = ip ? ip->GetRoutingProtocol() : nullptr;
+    const auto diverter = DynamicCast<Diverter>(outer);
+    Socket::SocketErrno error{};
+    return outer ? (diverter ? diverter->GetInner() : outer)
+                       ->RouteOutput(packet, header, nullptr, error)
+                 : nullptr;
 }
 
 Ptr<Ipv4Route>
@@ -34,8 +39,9 @@ Route4(const Ptr<Node>& node,
        uint8_t protocol)
 {
     Ipv4Header header;
+    header.SetDestination(destination.ToIpv4());
     header.SetProtocol(protocol);
-    return RouteTo<Ipv4>(node, packet, destination.ToIpv4(), header);
+    return RealRoute(node, packet, header);
 }
 
 Ptr<Ipv6Route>
@@ -45,11 +51,31 @@ Route6(const Ptr<Node>& node,
        uint8_t protocol)
 {
     Ipv6Header header;
+    header.SetDestination(destination.ToIpv6());
     header.SetNextHeader(protocol);
-    return RouteTo<Ipv6>(node, packet, destination.ToIpv6(), header);
+    return RealRoute(node, packet, header);
+}
+
+template <typename Ip>
+bool
+IsReal(const Ptr<Ip>& ip, uint32_t interface)
+{
+    return ip->IsUp(interface) && !DynamicCast<TunnelDevice>(ip->GetNetDevice(interface));
 }
 
 } // namespace
+
+Ptr<Ipv4Route>
+RealRoute(const Ptr<Node>& node, const Ptr<Packet>& packet, const Ipv4Header& header)
+{
+    return Route<Ipv4, Diverter4>(node, packet, header);
+}
+
+Ptr<Ipv6Route>
+RealRoute(const Ptr<Node>& node, const Ptr<Packet>& packet, const Ipv6Header& header)
+{
+    return Route<Ipv6, Diverter6>(node, packet, header);
+}
 
 std::vector<IpAddress>
 AddressesOf(const Ptr<Node>& node)
@@ -58,7 +84,7 @@ AddressesOf(const Ptr<Node>& node)
     const auto ipv4 = node->GetObject<Ipv4>();
     for (uint32_t i = 0; ipv4 && i < ipv4->GetNInterfaces(); ++i)
     {
-        for (uint32_t j = 0; ipv4->IsUp(i) && j < ipv4->GetNAddresses(i); ++j)
+        for (uint32_t j = 0; IsReal(ipv4, i) && j < ipv4->GetNAddresses(i); ++j)
         {
             if (!ipv4->GetAddress(i, j).GetLocal().IsLocalhost())
             {
@@ -69,7 +95,7 @@ AddressesOf(const Ptr<Node>& node)
     const auto ipv6 = node->GetObject<Ipv6>();
     for (uint32_t i = 0; ipv6 && i < ipv6->GetNInterfaces(); ++i)
     {
-        for (uint32_t j = 0; ipv6->IsUp(i) && j < ipv6->GetNAddresses(i); ++j)
+        for (uint32_t j = 0; IsReal(ipv6, i) && j < ipv6->GetNAddresses(i); ++j)
         {
             if (ipv6->GetAddress(i, j).GetScope() == Ipv6InterfaceAddress::GLOBAL)
             {
@@ -92,22 +118,26 @@ SourceAddress(const Ptr<Node>& node, const IpAddress& destination, uint8_t proto
     return route ? std::optional(IpAddress(route->GetSource())) : std::nullopt;
 }
 
-void
+bool
 SendIp(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path, uint8_t protocol)
 {
     const IpAddress& from = path.local.address;
     const IpAddress& to = path.remote.address;
     if (to.IsV4())
     {
-        if (const auto route = Route4(node, packet, to, protocol))
+        const auto route = Route4(node, packet, to, protocol);
+        if (route)
         {
             node->GetObject<Ipv4>()->Send(packet, from.ToIpv4(), to.ToIpv4(), protocol, route);
         }
+        return route != nullptr;
     }
-    else if (const auto route = Route6(node, packet, to, protocol))
+    const auto route = Route6(node, packet, to, protocol);
+    if (route)
     {
         node->GetObject<Ipv6>()->Send(packet, from.ToIpv6(), to.ToIpv6(), protocol, route);
     }
+    return route != nullptr;
 }
 
 Bytes

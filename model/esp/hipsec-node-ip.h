@@ -16,14 +16,22 @@
 namespace ns3::hipsec
 {
 
-/// Its addresses on interfaces that are up, without loopback and link-local ones; IPv4 first.
+/// Its addresses on interfaces that are up, without inner, loopback and link-local ones; IPv4
+/// first.
 std::vector<IpAddress> AddressesOf(const Ptr<Node>& node);
 /// The address that it would send from; empty if it has no route.
 std::optional<IpAddress> SourceAddress(const Ptr<Node>& node,
                                        const IpAddress& destination,
                                        uint8_t protocol);
-/// Dropped if there is no route.
-void SendIp(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path, uint8_t protocol);
+/// As routing has it, whatever ESP would divert. Null if there is none.
+Ptr<Ipv4Route> RealRoute(const Ptr<Node>& node,
+                         const Ptr<Packet>& packet,
+                         const Ipv4Header& header);
+Ptr<Ipv6Route> RealRoute(const Ptr<Node>& node,
+                         const Ptr<Packet>& packet,
+                         const Ipv6Header& header);
+/// Past ESP. False if there is no route.
+bool SendIp(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path, uint8_t protocol);
 Bytes BytesOf(const Ptr<const Packet>& packet);
 
 /// Takes the packets of one IP protocol number.

@@ -78,7 +78,7 @@ UdpPort::Read(Ptr<Socket> socket)
     }
 }
 
-void
+bool
 UdpPort::Send(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path)
 {
     UdpHeader header;
@@ -89,10 +89,10 @@ UdpPort::Send(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path
         header.EnableChecksums();
         header.InitializeChecksum(path.local.address.ToAddress(),
                                   path.remote.address.ToAddress(),
-                                  PROTOCOL_NUMBER);
+                                  ip::UDP);
     }
     packet->AddHeader(header);
-    SendIp(node, packet, path, PROTOCOL_NUMBER);
+    return SendIp(node, packet, path, ip::UDP);
 }
 
 } // namespace ns3::hipsec

@@ -3,6 +3,7 @@
 #ifndef HIPSEC_UDP_PORT_H
 #define HIPSEC_UDP_PORT_H
 
+#include "hipsec-ip-packet.h"
 #include "hipsec-node-ip.h"
 
 #include "ns3/socket.h"
@@ -14,8 +15,6 @@ namespace ns3::hipsec
 class UdpPort
 {
   public:
-    static constexpr uint8_t PROTOCOL_NUMBER = 17;
-
     /// Throws InputError if the port is taken.
     UdpPort(const Ptr<Node>& node, uint16_t port, IpReceiver::Handler handler);
     ~UdpPort();
@@ -23,7 +22,7 @@ class UdpPort
     UdpPort& operator=(const UdpPort&) = delete;
 
     /// From exactly the path's local address, which a socket would not let us choose.
-    static void Send(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path);
+    static bool Send(const Ptr<Node>& node, const Ptr<Packet>& packet, const Path& path);
 
   private:
     void Listen(const Ptr<Node>& node, const Address& any);

@@ -68,16 +68,31 @@ Core::SetTimer(const TimerId& id, std::optional<Duration> after)
 void
 Core::CancelTimers(const IpAddress& peer, uint64_t instance)
 {
-    for (Timer timer : {Timer::Retransmit, Timer::Linger, Timer::Lifetime})
-    {
-        SetTimer({peer, instance, timer}, std::nullopt);
-    }
+    m_output.timers.push_back({{peer, instance, Timer::Retransmit}, std::nullopt, true});
 }
 
 void
 Core::Emit(Event::Kind kind, const IpAddress& peer, std::string detail)
 {
     m_output.events.push_back({kind, peer, std::move(detail)});
+}
+
+void
+Core::ChangeSa(SaChange change)
+{
+    m_output.sas.push_back(std::move(change));
+}
+
+void
+Core::Lose(const Protection& protection)
+{
+    m_output.lost.push_back(protection);
+}
+
+uint32_t
+NewSpi(Meter& meter)
+{
+    return Reader(meter.Random(4)).U32() | 0x100;
 }
 
 void

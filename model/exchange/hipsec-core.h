@@ -3,8 +3,8 @@
 #ifndef HIPSEC_CORE_H
 #define HIPSEC_CORE_H
 
-#include "ns3/hipsec-ip-address.h"
 #include "ns3/hipsec-meter.h"
+#include "ns3/hipsec-selector.h"
 
 namespace ns3::hipsec
 {
@@ -22,6 +22,9 @@ enum class Timer : uint8_t
     Retransmit, ///< a request has not been answered
     Linger,     ///< a passing state has lasted long enough
     Lifetime,   ///< an association has been idle, or has lived, long enough
+    Continue,   ///< the next exchange is to begin, as a job of its own
+    Probe,      ///< it is time to wonder whether the peer is alive
+    Renew,      ///< a registration is half over
 };
 
 struct TimerId
@@ -29,6 +32,7 @@ struct TimerId
     IpAddress peer;
     uint64_t instance; ///< tells several associations with one peer apart
     Timer timer;
+    uint32_t exchange = 0; ///< tells several exchanges of one association apart
 
     auto operator<=>(const TimerId&) const = default;
 };
@@ -37,6 +41,7 @@ struct TimerChange
 {
     TimerId id;
     std::optional<Duration> after; ///< counted from when the outputs leave; empty to cancel
+    bool all = false;              ///< cancels every timer of the association
 };
 
 struct Event
@@ -44,6 +49,8 @@ struct Event
     enum class Kind : uint8_t
     {
         Established,
+        Ready, ///< ESP has new keys
+        Moved, ///< the peer is known to be at a new address
         Failed,
         Closed,
         Dropped,  ///< a packet was not acted on
@@ -70,7 +77,23 @@ struct Output
     std::vector<TimerChange> timers;
     std::vector<Event> events;
     std::vector<KeyLogEntry> keys;
+    std::vector<SaChange> sas;
+    std::vector<Protection> lost; ///< with the node's old address; to be acquired again
 };
+
+/// What a core may ask about its node. By default the node has no addresses and no traffic.
+struct Surroundings
+{
+    std::function<std::vector<IpAddress>()> addresses = [] { return std::vector<IpAddress>(); };
+    /// The address that it would send from; empty if it has no route.
+    std::function<std::optional<IpAddress>(const IpAddress&)> sourceFor = [](const IpAddress&) {
+        return std::nullopt;
+    };
+    std::function<Activity(const Selector&)> activity = [](const Selector&) { return Activity(); };
+};
+
+/// Random, and not one of those below 256 (RFC 4303 section 2.1).
+uint32_t NewSpi(Meter& meter);
 
 struct RetransmitPolicy
 {
@@ -108,6 +131,14 @@ class Core
     virtual void HandleTimer(Duration now, const TimerId& id) = 0;
     /// Starts a handshake, unless there is an association or one is under way.
     virtual void Connect(Duration now, const IpAddress& peer, const Path& path) = 0;
+    /// Gets ESP SAs, with a handshake if need be. Unless they are to be fresh, present ones will
+    /// do.
+    virtual void Acquire(Duration now,
+                         const Protection& protection,
+                         const Path& path,
+                         bool fresh) = 0;
+    /// The node's addresses or routes have changed.
+    virtual void HandleAddresses(Duration now) = 0;
     /// Ends the association and tells the peer.
     virtual void Close(const IpAddress& peer) = 0;
     /// Loses all state about the peer without a word, as a restart would.
@@ -126,6 +157,8 @@ class Core
     void SetTimer(const TimerId& id, std::optional<Duration> after);
     void CancelTimers(const IpAddress& peer, uint64_t instance);
     void Emit(Event::Kind kind, const IpAddress& peer, std::string detail = {});
+    void ChangeSa(SaChange change);
+    void Lose(const Protection& protection);
     void LogKey(std::string_view table, std::string line);
     /// Sends the request, once more if it was sent before. False if its tries are used up.
     bool Transmit(Request& request, const RetransmitPolicy& policy, const TimerId& timer);

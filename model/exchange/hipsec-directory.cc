@@ -2,7 +2,7 @@
 
 #include "hipsec-directory.h"
 
-#include "ns3/rng-seed-manager.h"
+#include "ns3/hipsec-seed.h"
 #include "ns3/simulation-singleton.h"
 
 namespace ns3::hipsec
@@ -14,17 +14,29 @@ Directory::Get()
     return *SimulationSingleton<Directory>::Get();
 }
 
-void
-Directory::Add(const IpAddress& name, Entry entry)
+Directory::Entry&
+Directory::Add(Entry entry)
 {
-    m_entries[name] = std::move(entry);
+    Entry& stored = m_entries.emplace_back(std::move(entry));
+    for (const IpAddress& address : stored.addresses)
+    {
+        m_byAddress[address] = &stored;
+    }
+    for (const IpAddress& address : {stored.name, stored.inner4, stored.inner6})
+    {
+        if (!address.IsUnspecified())
+        {
+            m_byAddress[address] = &stored;
+        }
+    }
+    return stored;
 }
 
 const Directory::Entry*
-Directory::Find(const IpAddress& name) const
+Directory::Find(const IpAddress& address) const
 {
-    const auto found = m_entries.find(name);
-    return found == m_entries.end() ? nullptr : &found->second;
+    const auto found = m_byAddress.find(address);
+    return found == m_byAddress.end() ? nullptr : found->second;
 }
 
 Authority&
@@ -46,16 +58,6 @@ std::shared_ptr<const TrustStore>
 Directory::Trust() const
 {
     return m_trust;
-}
-
-std::unique_ptr<RandomSource>
-RandomFor(std::string_view label)
-{
-    return std::make_unique<SeededRandom>(Writer()
-                                              .U32(RngSeedManager::GetSeed())
-                                              .U64(RngSeedManager::GetRun())
-                                              .Put(AsBytes(label))
-                                              .Take());
 }
 
 } // namespace ns3::hipsec

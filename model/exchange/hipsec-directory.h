@@ -7,6 +7,8 @@
 #include "ns3/hipsec-ip-address.h"
 #include "ns3/node.h"
 
+#include <deque>
+
 namespace ns3::hipsec
 {
 
@@ -17,15 +19,30 @@ class Directory
     struct Entry
     {
         Ptr<Node> node;
+        IpAddress name; ///< its HIT, or its IKE identity
         PublicKey key;
+        std::vector<IpAddress> addresses{}; ///< further ones that stand for it
+        IpAddress inner4{};                 ///< what applications use; unspecified if it has none
+        IpAddress inner6{};
+        IpAddress rendezvous{}; ///< the HIT of its rendezvous server, if it has one
+
+        const IpAddress& Inner(bool v4) const
+        {
+            return v4 ? inner4 : inner6;
+        }
+
+        bool IsInner(const IpAddress& address) const
+        {
+            return !address.IsUnspecified() && address == Inner(address.IsV4());
+        }
     };
 
     /// The one of the current simulation.
     static Directory& Get();
 
-    /// The name is a HIT or an IP address.
-    void Add(const IpAddress& name, Entry entry);
-    const Entry* Find(const IpAddress& name) const;
+    Entry& Add(Entry entry);
+    /// By its name or any of its addresses.
+    const Entry* Find(const IpAddress& address) const;
 
     /// The CA for a provider and an algorithm, made at first use.
     Authority& AuthorityFor(const std::string& provider, const Algorithm& algorithm);
@@ -33,13 +50,11 @@ class Directory
     std::shared_ptr<const TrustStore> Trust() const;
 
   private:
-    std::map<IpAddress, Entry> m_entries;
+    std::deque<Entry> m_entries;
+    std::map<IpAddress, const Entry*> m_byAddress;
     std::map<std::string, Authority> m_authorities;
     std::shared_ptr<TrustStore> m_trust = std::make_shared<TrustStore>();
 };
-
-/// Random bytes that depend on ns-3's seed and run number and on the label, and on nothing else.
-std::unique_ptr<RandomSource> RandomFor(std::string_view label);
 
 } // namespace ns3::hipsec
 

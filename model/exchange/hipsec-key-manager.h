@@ -4,9 +4,10 @@
 #define HIPSEC_KEY_MANAGER_H
 
 #include "hipsec-core.h"
+#include "hipsec-directory.h"
 
-#include "ns3/hipsec-cpu.h"
 #include "ns3/hipsec-credentials.h"
+#include "ns3/hipsec-esp.h"
 #include "ns3/node.h"
 #include "ns3/packet.h"
 
@@ -44,7 +45,8 @@ class KeyManager : public Object
     /// Uses one stream, for nonces, exchange keys and puzzles. Identities depend on node ids only.
     int64_t AssignStreams(int64_t stream);
 
-    /// Starts a handshake with a peer: a HIT in HIP, an IP address in IKE.
+    /// Gets keys for ESP now, as the first packet would. The peer is a HIT in HIP, an IP address in
+    /// IKE.
     void Connect(const Address& peer);
     /// Ends the association and tells the peer.
     void Close(const Address& peer);
@@ -53,8 +55,14 @@ class KeyManager : public Object
 
     /// What peers pass to Connect.
     Address GetName() const;
+    /// The addresses that applications use, which stay the same when the node moves: in HIP its
+    /// LSI and its HIT. In IKE's transport mode there are none, and these are unspecified.
+    Ipv4Address GetInnerIpv4() const;
+    Ipv6Address GetInnerIpv6() const;
     /// How many associations it holds state for, finished or not.
     size_t GetAssociationCount() const;
+    /// Of the weaker of its identity and its first-choice key exchange.
+    uint32_t GetSecurityBits() const;
     /// Whether its first-choice algorithms all have standard code points in the protocol.
     virtual bool IsStandard() const = 0;
 
@@ -67,12 +75,14 @@ class KeyManager : public Object
         hipsec::Algorithms espSuites;
         hipsec::Algorithms controlCiphers; ///< AES-256 first if ESP prefers it, and always AES-128
         hipsec::RetransmitPolicy retransmit;
+        std::optional<hipsec::EspMode> mode; ///< empty for the protocol's own
+        bool pfs{};
     };
 
     struct Setup
     {
         std::unique_ptr<hipsec::Core> core;
-        hipsec::IpAddress name;
+        hipsec::Directory::Entry entry;
     };
 
     void DoDispose() override;
@@ -82,12 +92,30 @@ class KeyManager : public Object
     /// How to reach a peer; empty if it is unknown or there is no route.
     virtual std::optional<hipsec::Path> PathTo(const hipsec::IpAddress& peer) const = 0;
     virtual void Transmit(Ptr<Packet> message, const hipsec::Path& path) = 0;
+    /// The protection that a flow needs by the protocol's own policy.
+    virtual std::optional<hipsec::Protection> Resolve(const hipsec::Flow& flow) const = 0;
+    /// What Connect asks for.
+    virtual hipsec::Protection ProtectionFor(const hipsec::IpAddress& peer) const = 0;
+    /// As Esp::Keying::alias.
+    virtual std::optional<hipsec::Selector> AliasOf(const hipsec::Protection& protection) const;
+    /// Adds what a job costs beyond its cryptography.
+    virtual void AddOverhead(hipsec::Workload& work) const;
     /// What "auto" means for the KeyExchange and Cipher attributes.
     virtual std::pair<std::string, std::string> Defaults() const;
 
     void Deliver(const Ptr<const Packet>& message, const hipsec::Path& path);
     Ptr<Node> GetNode() const;
+    /// Null unless it carries traffic.
+    Ptr<Esp> GetEsp() const;
+    hipsec::Directory::Entry& GetEntry() const;
     const Choices& GetChoices() const;
+    hipsec::Surroundings GetSurroundings(uint8_t protocol) const;
+    /// Runs an input to the core as a job on the CPU. It returns false if it had nothing to do.
+    bool Submit(const hipsec::IpAddress& peer,
+                std::string_view trigger,
+                bool essential,
+                std::function<bool()> input);
+    static hipsec::Duration Clock();
     /// "node-00007.hipsec.test": of one length, so that packet sizes do not depend on the node.
     std::string HostName() const;
     /// A new key, bound to this identity if it is certificateless.
@@ -111,11 +139,9 @@ class KeyManager : public Object
         uint64_t serial;
     };
 
-    /// The input returns false if it turned out to have nothing to do.
-    bool Submit(const hipsec::IpAddress& peer,
-                std::string_view trigger,
-                bool essential,
-                std::function<bool()> input);
+    void ReadChoices();
+    void ConnectEsp();
+    void Acquire(const hipsec::Protection& protection, bool forTraffic);
     void Apply(const hipsec::Output& output);
     void Change(const hipsec::TimerChange& change);
     void Raise(const hipsec::Event& event);
@@ -124,7 +150,10 @@ class KeyManager : public Object
     std::string m_keyExchange;
     std::string m_cipher;
     std::string m_provider;
+    std::string m_mode;
     bool m_cachedKeys{};
+    bool m_pfs{};
+    bool m_carryTraffic{};
     Certificates m_certificates{};
     Time m_timeout;
     double m_backoff{};
@@ -135,11 +164,14 @@ class KeyManager : public Object
     Choices m_choices;
     std::unique_ptr<hipsec::Meter> m_meter;
     std::unique_ptr<hipsec::Core> m_core;
-    hipsec::IpAddress m_name;
+    Ptr<Esp> m_esp;
+    hipsec::Directory::Entry* m_entry{};
     std::map<hipsec::TimerId, RunningTimer> m_timers;
     uint64_t m_timerSerial = 0;
 
     TracedCallback<const Address&> m_establishedTrace;
+    TracedCallback<const Address&> m_readyTrace;
+    TracedCallback<const Address&> m_movedTrace;
     TracedCallback<const Address&> m_closedTrace;
     TracedCallback<const Address&, const std::string&> m_failedTrace;
     TracedCallback<const Address&, const std::string&> m_dropTrace;

@@ -19,6 +19,9 @@ struct Config
     Algorithms groups;
     Algorithms ciphers;
     Algorithms espSuites;
+    EspMode espMode = EspMode::Beet;
+    /// Whether every rekey has new DH keys.
+    bool pfs = false;
     RetransmitPolicy retransmit;
 
     uint8_t difficulty = 10;
@@ -32,6 +35,11 @@ struct Config
     Duration unusedLifetime = std::chrono::minutes(15);
     /// Whether an initiator may connect. Without it, anyone may.
     std::function<bool(const Hit&)> authorise;
+
+    bool rendezvousServer = false;
+    /// The address of a peer's rendezvous server, if it has one.
+    std::function<std::optional<IpAddress>(const Hit&)> rendezvousOf;
+    Surroundings surroundings;
 };
 
 } // namespace ns3::hipsec::hip

@@ -64,22 +64,23 @@ HipCore::Receive(Duration now, const Datagram& datagram)
         throw Malformed("another version of HIP");
     }
     const bool opportunistic = type == Type::I1 && message.Receiver().IsUnspecified();
-    if ((message.Receiver() != m_hit && !opportunistic) || message.Sender() == m_hit)
+    if (message.Sender() == m_hit)
     {
-        throw Malformed("not for this host");
+        throw Malformed("it claims to be from this host");
     }
+    const bool forOthers = message.Receiver() != m_hit && !opportunistic;
     // An I2 is refused only after its puzzle has been checked, when the sender may be told.
     if (type != Type::I2 && message.UnknownCritical())
     {
         throw Refusal(Notice::UnsupportedCriticalParameterType);
     }
-    if (AnswerDuplicate(datagram))
+    if (!forOthers && AnswerDuplicate(datagram))
     {
         return;
     }
     try
     {
-        Dispatch(now, message, datagram);
+        forOthers ? Relay(now, message, datagram.path) : Dispatch(now, message, datagram);
     }
     catch (const Oversize&)
     {
@@ -102,7 +103,10 @@ HipCore::Dispatch(Duration now, const Message& message, const Datagram& datagram
         ReceiveI2(now, message, datagram);
         break;
     case Type::R2:
-        ReceiveR2(message);
+        ReceiveR2(now, message);
+        break;
+    case Type::Update:
+        ReceiveUpdate(now, message);
         break;
     case Type::Notify:
         ReceiveNotify(message);
@@ -119,7 +123,7 @@ HipCore::Dispatch(Duration now, const Message& message, const Datagram& datagram
 }
 
 void
-HipCore::HandleTimer(Duration /*now*/, const TimerId& id)
+HipCore::HandleTimer(Duration now, const TimerId& id)
 {
     const auto found = m_associations.find(id.peer);
     if (found == m_associations.end())
@@ -129,12 +133,20 @@ HipCore::HandleTimer(Duration /*now*/, const TimerId& id)
     Association& association = found->second;
     if (id.timer == Timer::Lifetime)
     {
-        Close(id.peer);
+        CloseIfUnused(now, association);
+    }
+    else if (id.timer == Timer::Renew)
+    {
+        RenewRegistration(association);
     }
     else if (id.timer == Timer::Linger)
     {
         association.state == State::R2Sent ? Enter(association, State::Established)
                                            : Forget(id.peer);
+    }
+    else if (association.state == State::Established)
+    {
+        RepeatUpdate(association);
     }
     else if (Transmit(association.request, m_config.retransmit, id))
     {
@@ -156,8 +168,39 @@ HipCore::HandleTimer(Duration /*now*/, const TimerId& id)
 }
 
 void
+HipCore::CloseIfUnused(Duration now, const Association& association)
+{
+    const auto [sent, received] =
+        m_config.surroundings.activity(Selector::Between(m_hit, association.peer));
+    const Duration used = std::max(sent, received);
+    const Duration due = std::max(used < Duration() ? now : used + m_config.unusedLifetime,
+                                  association.registeredUntil);
+    due > now ? SetTimer({association.peer, 0, Timer::Lifetime}, due - now)
+              : Close(association.peer);
+}
+
+void
+HipCore::Acquire(Duration now, const Protection& protection, const Path& path, bool fresh)
+{
+    const auto found = m_associations.find(protection.peer);
+    if (found == m_associations.end() || !found->second.IsOpen())
+    {
+        Connect(now, protection.peer, path);
+    }
+    else if (fresh)
+    {
+        Rekey(found->second);
+    }
+}
+
+void
 HipCore::Forget(const Hit& peer)
 {
+    if (const Association* association = Find(peer);
+        association != nullptr && association->state < State::Closing)
+    {
+        ChangeSa(*association, SaChange::Kind::Remove);
+    }
     CancelTimers(peer, 0);
     m_associations.erase(peer);
 }
@@ -224,7 +267,10 @@ HipCore::Protect(Message& message, const Association& association)
 }
 
 void
-HipCore::Authenticate(const Message& message, const Association& association, ByteView hostId)
+HipCore::Authenticate(const Message& message,
+                      const Association& association,
+                      ByteView hostId,
+                      bool signatureToo)
 {
     if (!MacIsValid(m_meter,
                     message,
@@ -234,7 +280,7 @@ HipCore::Authenticate(const Message& message, const Association& association, By
     {
         throw Refusal(Notice::MacFailed);
     }
-    if (!SignatureIsValid(m_meter, message, association.peerKey))
+    if (signatureToo && !SignatureIsValid(m_meter, message, association.peerKey))
     {
         throw Refusal(Notice::AuthenticationFailed);
     }
@@ -266,6 +312,10 @@ HipCore::Store(Association association)
 void
 HipCore::Enter(Association& association, State state)
 {
+    if (state >= State::Closing)
+    {
+        ChangeSa(association, SaChange::Kind::Remove);
+    }
     association.state = state;
     association.request = {};
     association.answered = {};
@@ -307,11 +357,19 @@ HipCore::Fail(Association& association, const std::string& reason)
     Emit(Event::Kind::Failed, association.peer, reason);
 }
 
-uint32_t
-HipCore::NewSpi()
+void
+HipCore::ChangeSa(const Association& association,
+                  SaChange::Kind kind,
+                  uint32_t spi,
+                  const DirectionKeys& keys)
 {
-    return Reader(m_meter.Random(4)).U32() |
-           0x100; // those below 256 are reserved (RFC 4303 section 2.1)
+    // Sequence numbers have 64 bits (RFC 7402 section 3.3.6).
+    Core::ChangeSa(
+        {kind,
+         {Selector::Between(m_hit, association.peer), m_config.espMode, association.peer},
+         {spi, spi != 0 ? association.espSuite : nullptr, keys.encryption, keys.integrity, true},
+         association.path,
+         association.updates.challenge.empty()});
 }
 
 } // namespace ns3::hipsec::hip

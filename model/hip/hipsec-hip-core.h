@@ -3,47 +3,11 @@
 #ifndef HIPSEC_HIP_CORE_H
 #define HIPSEC_HIP_CORE_H
 
-#include "hipsec-hip-keymat.h"
+#include "hipsec-hip-association.h"
 #include "hipsec-hip-r1.h"
 
 namespace ns3::hipsec::hip
 {
-
-/// RFC 7401 section 4.4.2. UNASSOCIATED is the absence of an association.
-enum class State : uint8_t
-{
-    I1Sent,
-    I2Sent,
-    R2Sent,
-    Established,
-    Closing,
-    Closed,
-    Failed,
-};
-
-struct Association
-{
-    State state = State::I1Sent;
-    Hit peer;
-    Path path;
-
-    PublicKey peerKey;
-    Bytes peerHostId; ///< the whole parameter from R1, until R2 has been checked
-    uint64_t r1Counter = 0;
-    KeySource source;
-    SessionKeys keys;
-    const Algorithm* espSuite{};
-    uint32_t inboundSpi = 0;
-    uint32_t outboundSpi = 0;
-
-    /// Puzzles given out before this one belong to an earlier exchange with the peer.
-    std::optional<uint32_t> firstFreshPuzzle;
-    Request request;
-    Bytes answered; ///< the last request from the peer, and what answered it
-    Datagram answer;
-    Bytes closeEcho;
-    std::string lastNotice;
-};
 
 /// HIPv2 (RFC 7401, 7402) or HIPv1 (RFC 5201, 5202) for one host identity.
 class HipCore : public Core
@@ -58,6 +22,10 @@ class HipCore : public Core
     IpAddress PeerOf(const Datagram& datagram) const override;
     void HandleTimer(Duration now, const TimerId& id) override;
     void Connect(Duration now, const Hit& peer, const Path& path) override;
+    void Acquire(Duration now, const Protection& protection, const Path& path, bool fresh) override;
+    void HandleAddresses(Duration now) override;
+    /// Registers with a rendezvous server, and keeps that up.
+    void Register(Duration now, const Hit& server, const Path& path);
     void Close(const Hit& peer) override;
     void Forget(const Hit& peer) override;
     size_t Size() const override;
@@ -70,10 +38,10 @@ class HipCore : public Core
     void ReceiveR1(Duration now, const Message& r1, const Path& path);
     const Algorithm& ChooseGroup(const Message& r1, DhValue& value) const;
     void AnswerR1(Duration now, const Message& r1, Association& next);
-    void ReceiveR2(const Message& r2);
+    void ReceiveR2(Duration now, const Message& r2);
 
     // hipsec-hip-responder.cc
-    void ReceiveI1(Duration now, const Message& i1, const Path& path);
+    void ReceiveI1(Duration now, const Message& i1, const Path& arrival);
     void ReceiveI2(Duration now, const Message& i2, const Datagram& datagram);
     Association AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved);
 
@@ -81,7 +49,44 @@ class HipCore : public Core
     void ReceiveClose(const Message& close, const Datagram& datagram);
     void ReceiveCloseAck(const Message& ack);
 
+    // hipsec-hip-update.cc
+    /// With news it has a SEQ and is repeated; without, it only acknowledges.
+    void SendUpdate(Association& association, bool hasNews);
+    void RepeatUpdate(Association& association);
+    void ReceiveUpdate(Duration now, const Message& update);
+    void ReceiveAcks(Duration now, const Message& update, Association& association);
+    void Rekey(Association& association);
+    Rekeying PrepareRekey(const Association& association, bool withDh, uint16_t leastIndex);
+    /// This, ReceiveLocators and SetPath return whether we now have news for the peer.
+    bool ReceiveEspInfo(const Message& update, Association& association);
+    void FinishRekey(Association& association);
+
+    // hipsec-hip-mobility.cc
+    std::vector<IpAddress> OwnLocators(const Association& association) const;
+    void AddLocators(Message& message, Association& association) const;
+    /// From an I2 or an R2.
+    static void LearnLocators(const Message& message, Association& association);
+    bool ReceiveLocators(const Message& update, Association& association);
+    void ReceiveEcho(const Message& update, Association& association);
+    bool SetPath(Association& association, const Path& path);
+    std::optional<Path> PathTo(const IpAddress& remote) const;
+    std::vector<Path> AllPathsTo(const Association& association) const;
+
+    // hipsec-hip-rendezvous.cc
+    static void AddRegistration(Message& message, Param type);
+    void RenewRegistration(Association& association);
+    bool GrantRegistration(Duration now, const Message& message, Association& association) const;
+    void ReceiveRegistration(Duration now, const Message& message, Association& association);
+    void Relay(Duration now, Message message, const Path& path);
+    /// The way to the true sender of a message that may have been relayed. Throws Malformed.
+    Path Origin(const Message& message, const Path& path);
+
     // hipsec-hip-core.cc
+    void CloseIfUnused(Duration now, const Association& association);
+    void ChangeSa(const Association& association,
+                  SaChange::Kind kind,
+                  uint32_t spi = 0,
+                  const DirectionKeys& keys = {});
     void Dispatch(Duration now, const Message& message, const Datagram& datagram);
     void ReceiveNotify(const Message& notify);
     void SendNotify(const Hit& peer, const Path& path, const Refusal& refusal);
@@ -91,7 +96,10 @@ class HipCore : public Core
     Association& Expect(const Message& message, std::initializer_list<State> states);
     /// Adds, or checks, the MAC and the signature of a message within an association.
     void Protect(Message& message, const Association& association);
-    void Authenticate(const Message& message, const Association& association, ByteView hostId = {});
+    void Authenticate(const Message& message,
+                      const Association& association,
+                      ByteView hostId = {},
+                      bool signatureToo = true);
     /// Sends the cached answer if the packet is the request that it answered.
     bool AnswerDuplicate(const Datagram& datagram);
     /// In place of any earlier one with that peer.
@@ -99,12 +107,12 @@ class HipCore : public Core
     void Enter(Association& association, State state);
     void SendRequest(Association& association, const Message& message);
     void Fail(Association& association, const std::string& reason);
-    uint32_t NewSpi();
 
     Config m_config;
     Meter& m_meter;
     Hit m_hit;
     R1Maker m_r1;
+    Hit m_server; ///< our rendezvous server, if we have one
     std::map<Hit, Association> m_associations;
 };
 

@@ -179,16 +179,22 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
     puzzle.j = *j;
     puzzle.lifetime = 0;
 
-    const auto [reply, secret] = m_meter.Accept(group, offer.value);
+    const auto [key, secret] = m_meter.Accept(group, offer.value);
+    next.ownKey = key;
+    next.peerValue = offer.value;
+    const auto services = r1.Find(Param::RegInfo).value_or(ByteView());
+    next.offersRendezvous =
+        services.size() > 2 && std::ranges::count(services.subspan(2), RENDEZVOUS) > 0;
     next.source = {version, &rhash, m_hit, next.peer, secret, puzzle.i, puzzle.j};
     next.keys = SessionKeys::Derive(m_meter, next.source, *cipher, *next.espSuite, std::nullopt);
-    next.inboundSpi = NewSpi();
+    next.inboundSpi = NewSpi(m_meter);
 
     Message i2 = NewMessage(Type::I2, next.peer);
     i2.Add(Param::EspInfo, EspInfo{next.keys.espIndex, 0, next.inboundSpi}.Encode());
     Echo(r1, dialect.r1Counter, i2, dialect.r1Counter);
+    AddLocators(i2, next);
     i2.Add(Param::Solution, puzzle.Encode());
-    i2.Add(Param::DiffieHellman, DhValue::Encode({{offer.group, reply}}));
+    i2.Add(Param::DiffieHellman, DhValue::Encode({{offer.group, key.publicValue}}));
     AddList(i2, dialect.cipher, {cipher});
     const Bytes hostId = EncodeHostId(version, credentials.key.publicKey);
     m_config.encryptHostId
@@ -196,6 +202,10 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
                  EncryptHostId(m_meter, *cipher, next.keys.hip.out.encryption, hostId))
         : i2.Add(Param::HostId, hostId);
     AddCertificate(i2, credentials);
+    if (next.peer == m_server && next.offersRendezvous)
+    {
+        AddRegistration(i2, Param::RegRequest);
+    }
     Echo(r1, Param::EchoRequestSigned, i2, Param::EchoResponseSigned);
     AddTransportFormat(i2);
     AddList(i2, Param::EspTransform, {next.espSuite});
@@ -204,19 +214,28 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
 
     Enter(next, State::I2Sent);
     SendRequest(next, i2);
+    // The responder may send data as soon as it has sent R2, which can be lost.
+    ChangeSa(next, SaChange::Kind::AddInbound, next.inboundSpi, next.keys.esp.in);
 }
 
 void
-HipCore::ReceiveR2(const Message& r2)
+HipCore::ReceiveR2(Duration now, const Message& r2)
 {
     Association& association = Expect(r2, {State::I2Sent});
     const auto info = EspInfo::Parse(r2.Get(Param::EspInfo));
     Authenticate(r2, association, association.peerHostId);
+    LearnLocators(r2, association);
     association.outboundSpi = info.newSpi;
     association.peerHostId = {};
     association.firstFreshPuzzle = m_r1.NextNumber();
     Enter(association, State::Established);
+    ChangeSa(association,
+             SaChange::Kind::AddOutbound,
+             association.outboundSpi,
+             association.keys.esp.out);
     Emit(Event::Kind::Established, association.peer);
+    Emit(Event::Kind::Ready, association.peer);
+    ReceiveRegistration(now, r2, association);
 }
 
 } // namespace ns3::hipsec::hip

@@ -26,6 +26,25 @@ KeySource::Keymat(Meter& meter, size_t length) const
     return keymat;
 }
 
+size_t
+KeySource::Capacity() const
+{
+    return 255UL * rhash->digestBytes;
+}
+
+Keys
+KeySource::EspKeysAt(Meter& meter, size_t index, const Algorithm& suite) const
+{
+    const size_t length = 2UL * (suite.keyBytes + suite.integrityKeyBytes);
+    if (index + length > Capacity())
+    {
+        throw Malformed("bad KEYMAT index");
+    }
+    Keymat(meter, length);
+    const Bytes keymat = meter.Uncharged([&] { return Keymat(meter, index + length); });
+    return Draw(ByteView(keymat).subspan(index), suite.keyBytes, suite.integrityKeyBytes);
+}
+
 Keys
 KeySource::Draw(ByteView keymat, size_t encryptionBytes, size_t integrityBytes) const
 {

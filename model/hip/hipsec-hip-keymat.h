@@ -34,6 +34,10 @@ struct KeySource
     Bytes j;
 
     Bytes Keymat(Meter& meter, size_t length) const;
+    /// How much KEYMAT there is: HKDF has 255 blocks.
+    size_t Capacity() const;
+    /// For a rekey. Only the new bytes are charged for. Throws Malformed beyond the capacity.
+    Keys EspKeysAt(Meter& meter, size_t index, const Algorithm& suite) const;
     /// Draws four keys from the start of the bytes; the greater HIT's come first.
     Keys Draw(ByteView keymat, size_t encryptionBytes, size_t integrityBytes) const;
 };

@@ -30,19 +30,8 @@ Padded(size_t length)
 uint16_t
 Checksum(ByteView message, const Path& path)
 {
-    uint64_t sum = PROTOCOL_NUMBER + message.size();
-    for (ByteView part : {path.local.address.View(), path.remote.address.View(), message})
-    {
-        for (size_t i = 0; i + 1 < part.size(); i += 2)
-        {
-            sum += boost::endian::load_big_u16(&part[i]);
-        }
-    }
-    while (sum > 0xffff)
-    {
-        sum = (sum & 0xffff) + (sum >> 16);
-    }
-    return static_cast<uint16_t>(~sum);
+    return ~InternetSum({path.local.address.View(), path.remote.address.View(), message},
+                        PROTOCOL_NUMBER + message.size());
 }
 
 bool
@@ -60,6 +49,13 @@ IsKnown(Param type, unsigned version)
     case Param::TransportFormatList:
         return version == 2;
     case Param::EspInfo:
+    case Param::LocatorSet:
+    case Param::RegInfo:
+    case Param::RegRequest:
+    case Param::RegResponse:
+    case Param::From:
+    case Param::RvsHmac:
+    case Param::ViaRvs:
     case Param::Puzzle:
     case Param::Solution:
     case Param::Seq:
@@ -294,6 +290,12 @@ Message::All(Param type) const
         }
     }
     return all;
+}
+
+bool
+Message::EndsBefore(Param type) const
+{
+    return m_entries.empty() || m_entries.back().type < type;
 }
 
 std::optional<uint16_t>

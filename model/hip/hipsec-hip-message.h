@@ -32,12 +32,14 @@ enum class Type : uint8_t
 
 std::string_view Name(Type type);
 
-/// Section 5.2 of RFC 7401 and RFC 5201, and section 5.1 of RFC 7402.
+/// Section 5.2 of RFC 7401 and RFC 5201, section 5.1 of RFC 7402, and section 4 of RFC 8003, 8004
+/// and 8046.
 enum class Param : uint16_t
 {
     EspInfo = 65,
     R1CounterV1 = 128,
     R1Counter = 129,
+    LocatorSet = 193,
     Puzzle = 257,
     Solution = 321,
     Seq = 385,
@@ -52,6 +54,9 @@ enum class Param : uint16_t
     Cert = 768,
     Notification = 832,
     EchoRequestSigned = 897,
+    RegInfo = 930,
+    RegRequest = 932,
+    RegResponse = 934,
     EchoResponseSigned = 961,
     TransportFormatList = 2049,
     EspTransform = 4095,
@@ -61,6 +66,9 @@ enum class Param : uint16_t
     Signature = 61697,
     EchoResponseUnsigned = 63425,
     EchoRequestUnsigned = 63661,
+    From = 65498,
+    RvsHmac = 65500,
+    ViaRvs = 65502,
 };
 
 /// A message that would not fit the header's length field.
@@ -108,6 +116,8 @@ class Message
     /// The same with its type, length and padding.
     ByteView GetWhole(Param type) const;
     std::vector<ByteView> All(Param type) const;
+    /// Whether all its parameters have lower types.
+    bool EndsBefore(Param type) const;
     /// The first critical parameter that this version does not have.
     std::optional<uint16_t> UnknownCritical() const;
 

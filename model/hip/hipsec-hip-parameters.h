@@ -55,6 +55,10 @@ struct EspInfo
     static EspInfo Parse(ByteView contents);
 };
 
+/// The one registration type (RFC 8004 section 4.1), and the one lifetime that we use: 4,096 s.
+constexpr uint8_t RENDEZVOUS = 1;
+constexpr uint8_t REGISTRATION_LIFETIME = 160;
+
 /// RFC 7401 section 5.2.19, RFC 7402 section 5.1.3 and RFC 8002 section 5.
 enum class Notice : uint16_t
 {

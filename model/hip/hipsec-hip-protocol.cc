@@ -9,6 +9,7 @@
 #include "ns3/hipsec-directory.h"
 #include "ns3/hipsec-node-ip.h"
 #include "ns3/hipsec-text.h"
+#include "ns3/string.h"
 #include "ns3/uinteger.h"
 
 #include <cmath>
@@ -19,6 +20,18 @@ namespace ns3
 using namespace hipsec;
 
 NS_OBJECT_ENSURE_REGISTERED(HipProtocol);
+
+namespace
+{
+
+/// Transport mode between HITs is BEET (RFC 7402 section 3.2).
+EspMode
+ModeOf(std::optional<EspMode> chosen)
+{
+    return chosen == EspMode::Tunnel ? EspMode::Tunnel : EspMode::Beet;
+}
+
+} // namespace
 
 namespace
 {
@@ -82,6 +95,18 @@ HipProtocol::GetTypeId()
                           BooleanValue(true),
                           MakeBooleanAccessor(&HipProtocol::m_encryptHostId),
                           MakeBooleanChecker())
+            .AddAttribute("RendezvousServer",
+                          "Whether hosts can register here, to have I1s and UPDATEs relayed.",
+                          AT_INSTALL,
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&HipProtocol::m_rendezvousServer),
+                          MakeBooleanChecker())
+            .AddAttribute("Stack",
+                          "The daemon whose overhead is charged: none, hipl or openhip.",
+                          AT_INSTALL,
+                          StringValue("none"),
+                          MakeStringAccessor(&HipProtocol::m_stack),
+                          MakeStringChecker())
             .AddAttribute("UnusedLifetime",
                           "An association that is not used for this long is closed.",
                           AT_INSTALL,
@@ -116,6 +141,9 @@ HipProtocol::Start(Meter& meter)
                               "; lower it (crypto=model takes up to 40)"));
     }
 
+    m_daemon =
+        m_stack == "none" ? nullptr : &Catalogue::Builtin().Get(m_stack, {AlgorithmKind::Daemon});
+
     hip::Config config;
     config.version = m_version;
     // Only a certificateless key needs a name beside it: the one that it was issued for.
@@ -129,7 +157,15 @@ HipProtocol::Start(Meter& meter)
         return !cipher->codes.contains(hip::Dialect::Of(m_version).registry);
     });
     config.espSuites = choices.espSuites;
+    config.espMode = ModeOf(choices.mode);
+    config.pfs = choices.pfs;
     config.retransmit = choices.retransmit;
+    config.surroundings = GetSurroundings(hip::PROTOCOL_NUMBER);
+    config.rendezvousServer = m_rendezvousServer;
+    config.rendezvousOf = [this](const hip::Hit& peer) {
+        const auto path = RendezvousPathTo(peer);
+        return path ? std::optional(path->remote.address) : std::nullopt;
+    };
     config.difficulty = m_difficulty;
     config.lifetime =
         static_cast<uint8_t>(32 + std::ceil(std::log2(m_puzzleLifetime.GetSeconds())));
@@ -139,14 +175,20 @@ HipProtocol::Start(Meter& meter)
     config.unusedLifetime = Duration(m_unusedLifetime.GetNanoSeconds());
     config.authorise = [](const hip::Hit& peer) { return Directory::Get().Find(peer) != nullptr; };
 
-    const PublicKey key = config.credentials.key.publicKey;
+    // LSIs are from 1.0.0.0/8, by the node's id.
+    const Directory::Entry entry{GetNode(),
+                                 hit,
+                                 config.credentials.key.publicKey,
+                                 {},
+                                 IpAddress(Writer().U32(0x01000001 + GetNode()->GetId()).Take()),
+                                 hit};
     auto core = std::make_unique<hip::HipCore>(std::move(config), meter);
-    Directory::Get().Add(hit, {GetNode(), key});
+    m_hip = core.get();
     IpReceiver::Install(
         GetNode(),
         hip::PROTOCOL_NUMBER,
         [this](const Ptr<Packet>& packet, const Path& path) { Deliver(packet, path); });
-    return {std::move(core), hit};
+    return {std::move(core), entry};
 }
 
 Ipv6Address
@@ -168,11 +210,93 @@ HipProtocol::IsStandard() const
     const char* registry = hip::Dialect::Of(m_version).registry;
     return choices.identity->Code(registry).standard &&
            choices.groups[0]->Code(registry).standard &&
-           choices.espSuites[0]->Code(registry).standard;
+           choices.espSuites[0]->Code(registry).standard && choices.mode != EspMode::Tunnel;
+}
+
+void
+HipProtocol::Register(Ipv6Address server)
+{
+    const IpAddress hit(server);
+    if (Directory::Get().Find(hit) == nullptr)
+    {
+        throw InputError("no HIP host has the HIT " + hit.ToString() +
+                         "; install the rendezvous server first");
+    }
+    GetEntry().rendezvous = hit;
+    Submit(hit, "register", true, [this, hit] {
+        const auto path = DirectPathTo(hit);
+        if (path)
+        {
+            m_hip->Register(Clock(), hit, *path);
+        }
+        return path.has_value();
+    });
+}
+
+std::optional<Protection>
+HipProtocol::Resolve(const Flow& flow) const
+{
+    static const std::array orchids{Prefix::Parse("2001:10::/28"), Prefix::Parse("2001:20::/28")};
+    const IpAddress& remote = flow.remote.address;
+    const Directory::Entry* peer = Directory::Get().Find(remote);
+    if (peer != nullptr && peer->IsInner(remote))
+    {
+        return peer == &GetEntry() ? std::nullopt : std::optional(ProtectionFor(peer->name));
+    }
+    // With no peer, such a packet can only be dropped.
+    const bool ofHip = GetEntry().IsInner(flow.local.address) || orchids[0].Contains(remote) ||
+                       orchids[1].Contains(remote);
+    return ofHip ? std::optional(
+                       Protection{Selector::Between(GetEntry().name, remote), EspMode::Beet, {}})
+                 : std::nullopt;
+}
+
+Protection
+HipProtocol::ProtectionFor(const IpAddress& peer) const
+{
+    const Directory::Entry* entry = Directory::Get().Find(peer); // it may be an LSI
+    const IpAddress& hit = entry != nullptr ? entry->name : peer;
+    return {Selector::Between(GetEntry().name, hit), ModeOf(GetChoices().mode), hit};
+}
+
+std::optional<Selector>
+HipProtocol::AliasOf(const Protection& protection) const
+{
+    const Directory::Entry* peer = Directory::Get().Find(protection.selector.remote.address);
+    return peer != nullptr ? std::optional(Selector::Between(GetEntry().inner4, peer->inner4))
+                           : std::nullopt;
+}
+
+void
+HipProtocol::AddOverhead(Workload& work) const
+{
+    auto signs = [](const Work& w) {
+        return w.operation == Operation::Sign || w.operation == Operation::Verify;
+    };
+    if (m_daemon != nullptr && std::ranges::any_of(work, signs))
+    {
+        work.push_back({m_daemon, Operation::Message});
+    }
 }
 
 std::optional<Path>
 HipProtocol::PathTo(const IpAddress& peer) const
+{
+    const auto relayed = m_locators.contains(peer) ? std::nullopt : RendezvousPathTo(peer);
+    return relayed ? relayed : DirectPathTo(peer);
+}
+
+std::optional<Path>
+HipProtocol::RendezvousPathTo(const IpAddress& peer) const
+{
+    const Directory::Entry* entry = Directory::Get().Find(peer);
+    return entry != nullptr && entry->rendezvous != GetEntry().name
+               ? DirectPathTo(entry->rendezvous)
+               : std::nullopt;
+}
+
+std::optional<Path>
+HipProtocol::DirectPathTo(const IpAddress& peer) const
 {
     std::vector<IpAddress> locators;
     if (const auto fixed = m_locators.find(peer); fixed != m_locators.end())

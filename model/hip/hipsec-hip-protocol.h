@@ -9,7 +9,13 @@
 namespace ns3
 {
 
-/// HIP on a node, as IP protocol 139. HipHelper installs it.
+namespace hipsec::hip
+{
+class HipCore;
+}
+
+/// HIP on a node, as IP protocol 139. HipHelper installs it. Traffic to a HIT or an LSI goes
+/// through ESP.
 class HipProtocol : public KeyManager
 {
   public:
@@ -18,15 +24,29 @@ class HipProtocol : public KeyManager
     Ipv6Address GetHit() const;
     /// Reaches a peer at this address, in place of the first of its addresses that has a route.
     void SetLocator(Ipv6Address hit, const Address& address);
+    /// From now on, peers look for this host at a rendezvous server, which it registers with.
+    void Register(Ipv6Address server);
     bool IsStandard() const override;
 
   protected:
     Setup Start(hipsec::Meter& meter) override;
     std::optional<hipsec::Path> PathTo(const hipsec::IpAddress& peer) const override;
     void Transmit(Ptr<Packet> message, const hipsec::Path& path) override;
+    std::optional<hipsec::Protection> Resolve(const hipsec::Flow& flow) const override;
+    hipsec::Protection ProtectionFor(const hipsec::IpAddress& peer) const override;
+    std::optional<hipsec::Selector> AliasOf(const hipsec::Protection& protection) const override;
+    void AddOverhead(hipsec::Workload& work) const override;
     std::pair<std::string, std::string> Defaults() const override;
 
   private:
+    /// To the host itself, wherever it is now.
+    std::optional<hipsec::Path> DirectPathTo(const hipsec::IpAddress& peer) const;
+    std::optional<hipsec::Path> RendezvousPathTo(const hipsec::IpAddress& peer) const;
+
+    hipsec::hip::HipCore* m_hip{};
+    const hipsec::Algorithm* m_daemon{};
+    std::string m_stack;
+    bool m_rendezvousServer{};
     uint32_t m_version{};
     uint32_t m_difficulty{};
     Time m_puzzleLifetime;

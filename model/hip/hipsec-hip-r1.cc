@@ -161,6 +161,10 @@ R1Maker::Build(const Algorithm* group, uint32_t number)
         r1.Add(Param::HitSuiteList, HitSuiteList(m_config.credentials));
     }
     AddCertificate(r1, m_config.credentials);
+    if (m_config.rendezvousServer)
+    {
+        r1.Add(Param::RegInfo, Bytes{REGISTRATION_LIFETIME, REGISTRATION_LIFETIME, RENDEZVOUS});
+    }
     AddTransportFormat(r1);
     AddList(r1, Param::EspTransform, m_config.espSuites);
     AddSignature(m_meter, r1, m_config.credentials.key);

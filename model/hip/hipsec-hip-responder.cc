@@ -27,8 +27,9 @@ Chosen(const Message& i2, Param type, const Algorithms& ours, Notice otherwise)
 } // namespace
 
 void
-HipCore::ReceiveI1(Duration now, const Message& i1, const Path& path)
+HipCore::ReceiveI1(Duration now, const Message& i1, const Path& arrival)
 {
+    const Path path = Origin(i1, arrival);
     const Association* association = Find(i1.Sender());
     if (association != nullptr && association->state == State::I1Sent && m_hit < i1.Sender())
     {
@@ -38,7 +39,12 @@ HipCore::ReceiveI1(Duration now, const Message& i1, const Path& path)
     {
         throw Malformed("too many I1s from this address");
     }
-    Send(Seal(m_r1.Make(now, i1), path));
+    Message r1 = m_r1.Make(now, i1);
+    if (i1.Find(Param::From))
+    {
+        r1.Add(Param::ViaRvs, ToMapped(arrival.remote.address));
+    }
+    Send(Seal(r1, path));
 }
 
 void
@@ -73,11 +79,17 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
         throw;
     }
     accepted.path = datagram.path;
-    accepted.inboundSpi = NewSpi();
+    accepted.inboundSpi = NewSpi(m_meter);
+    LearnLocators(i2, accepted);
     accepted.firstFreshPuzzle = solved.number + 1;
 
     Message r2 = NewMessage(Type::R2, accepted.peer);
     r2.Add(Param::EspInfo, EspInfo{accepted.keys.espIndex, 0, accepted.inboundSpi}.Encode());
+    AddLocators(r2, accepted);
+    if (GrantRegistration(now, i2, accepted))
+    {
+        AddRegistration(r2, Param::RegResponse);
+    }
     Protect(r2, accepted);
 
     Association& association = Store(std::move(accepted));
@@ -85,7 +97,16 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
     association.answered = datagram.payload;
     association.answer = Seal(r2, association.path);
     Send(association.answer);
+    ChangeSa(association,
+             SaChange::Kind::AddInbound,
+             association.inboundSpi,
+             association.keys.esp.in);
+    ChangeSa(association,
+             SaChange::Kind::AddOutbound,
+             association.outboundSpi,
+             association.keys.esp.out);
     Emit(Event::Kind::Established, association.peer);
+    Emit(Event::Kind::Ready, association.peer);
 }
 
 Association
@@ -120,11 +141,13 @@ HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved
     association.outboundSpi = info.newSpi;
     association.espSuite =
         &Chosen(i2, Param::EspTransform, m_config.espSuites, Notice::InvalidEspTransformChosen);
+    association.ownKey = m_r1.KeyFor(solved, *group);
+    association.peerValue = reply.value;
     association.source = {version,
                           &HashOf(version, m_hit),
                           m_hit,
                           association.peer,
-                          m_meter.Finish(m_r1.KeyFor(solved, *group), reply.value),
+                          m_meter.Finish(association.ownKey, reply.value),
                           solved.puzzle.i,
                           solved.puzzle.j};
     association.keys = SessionKeys::Derive(m_meter,

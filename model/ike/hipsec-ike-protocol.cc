@@ -6,7 +6,6 @@
 
 #include "ns3/hipsec-directory.h"
 #include "ns3/hipsec-input-error.h"
-#include "ns3/hipsec-node-ip.h"
 #include "ns3/hipsec-text.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
@@ -41,9 +40,7 @@ bool
 Authorise(const ike::Identity& identity, const IpAddress& address, bool weInitiated)
 {
     const auto* proven = Lookup(identity);
-    const auto* called = Directory::Get().Find(address);
-    return proven != nullptr &&
-           (!weInitiated || (called != nullptr && called->node == proven->node));
+    return proven != nullptr && (!weInitiated || Directory::Get().Find(address) == proven);
 }
 
 } // namespace
@@ -75,6 +72,13 @@ IkeProtocol::GetTypeId()
                           TimeValue(Hours(8)),
                           MakeTimeAccessor(&IkeProtocol::m_lifetime),
                           MakeTimeChecker(Seconds(1)))
+            .AddAttribute(
+                "DpdInterval",
+                "How long a peer that we send to may be silent before it is probed; 0 for ever.",
+                AT_INSTALL,
+                TimeValue(Seconds(30)),
+                MakeTimeAccessor(&IkeProtocol::m_probeInterval),
+                MakeTimeChecker(Seconds(0)))
             .AddAttribute("HalfOpenLimit",
                           "How many exchanges that others began may be unfinished at once.",
                           AT_INSTALL,
@@ -120,20 +124,33 @@ IkeProtocol::Start(Meter& meter)
             config.suites.push_back({cipher, &HashFor(*choices.identity), group, choices.identity});
         }
     }
+    config.espSuites = choices.espSuites;
+    config.pfs = choices.pfs;
     config.retransmit = choices.retransmit;
     config.lifetime = Duration(m_lifetime.GetNanoSeconds());
+    config.espLifetime =
+        GetEsp() ? Duration(GetEsp()->GetLifetime().GetNanoSeconds()) : config.espLifetime;
+    config.probeInterval = Duration(m_probeInterval.GetNanoSeconds());
     config.halfOpenLimit = m_halfOpenLimit;
     config.authorise = Authorise;
+    config.modeFor = [this](const ike::Identity& identity, const Selector& selector) {
+        return ModeFor(identity.AsAddress().value_or(IpAddress()), selector);
+    };
+    config.surroundings = GetSurroundings(ip::UDP);
 
-    for (const IpAddress& address : addresses)
+    // From 100.64.0.0/10 (RFC 6598) and fd00:1::/96, by the node's id.
+    Directory::Entry entry{GetNode(), addresses[0], credentials.key.publicKey, addresses};
+    if (choices.mode != EspMode::Transport)
     {
-        Directory::Get().Add(address, {GetNode(), credentials.key.publicKey});
+        entry.inner4 = IpAddress(Writer().U32(0x64400001 + GetNode()->GetId()).Take());
+        entry.inner6 =
+            IpAddress(Writer().U32(0xfd000001).Zeros(8).U32(1 + GetNode()->GetId()).Take());
     }
     m_port = std::make_unique<UdpPort>(
         GetNode(),
-        ike::PORT,
+        ip::IKE_PORT,
         [this](const Ptr<Packet>& packet, const Path& path) { Deliver(packet, path); });
-    return {std::make_unique<ike::Ikev1Core>(std::move(config), meter), addresses[0]};
+    return {std::make_unique<ike::Ikev1Core>(std::move(config), meter), entry};
 }
 
 void
@@ -143,18 +160,99 @@ IkeProtocol::DoDispose()
     KeyManager::DoDispose();
 }
 
+void
+IkeProtocol::AddTunnel(const std::string& local, const std::string& remote, const Address& peer)
+{
+    if (!GetEsp())
+    {
+        throw InputError("a gateway needs ESP; leave CarryTraffic on");
+    }
+    const Protection protection{{Prefix::Parse(local), Prefix::Parse(remote)},
+                                EspMode::Tunnel,
+                                IpAddress(peer)};
+    m_tunnels.push_back(protection);
+    GetEsp()->AddPolicy({Esp::Action::Protect, protection});
+}
+
 bool
 IkeProtocol::IsStandard() const
 {
-    return GetChoices().identity->Code("ikev1").standard &&
-           GetChoices().groups[0]->Code("ikev1").standard;
+    const Choices& choices = GetChoices();
+    return choices.identity->Code("ikev1").standard && choices.groups[0]->Code("ikev1").standard &&
+           choices.mode != EspMode::Beet;
+}
+
+std::optional<Protection>
+IkeProtocol::Resolve(const Flow& flow) const
+{
+    const IpAddress& local = flow.local.address;
+    const IpAddress& remote = flow.remote.address;
+    const Directory::Entry& self = GetEntry();
+    const Directory::Entry* peer = Directory::Get().Find(remote);
+    const EspMode mode = GetChoices().mode.value_or(EspMode::Tunnel);
+    if (peer != nullptr && peer != &self && peer->IsInner(remote))
+    {
+        return Protection{Selector::Between(self.Inner(remote.IsV4()), remote), mode, peer->name};
+    }
+    // Our inner addresses talk to inner addresses only.
+    if (self.IsInner(local))
+    {
+        return Protection{Selector::Between(local, remote), mode, {}};
+    }
+    const bool ours = local.IsUnspecified() || Directory::Get().Find(local) == &self;
+    return peer != nullptr && peer != &self && ours
+               ? std::optional(Protection{Selector::Between(local, remote), mode, remote})
+               : std::nullopt;
+}
+
+Protection
+IkeProtocol::ProtectionFor(const IpAddress& peer) const
+{
+    const Directory::Entry* entry = Directory::Get().Find(peer);
+    const IpAddress inner = entry != nullptr ? entry->Inner(peer.IsV4()) : IpAddress();
+    const Path path = PathTo(peer).value_or(Path{});
+    const Selector selector = inner.IsUnspecified()
+                                  ? Selector::Between(path.local.address, peer)
+                                  : Selector::Between(GetEntry().Inner(peer.IsV4()), inner);
+    return {selector, GetChoices().mode.value_or(EspMode::Tunnel), peer};
+}
+
+std::optional<EspMode>
+IkeProtocol::ModeFor(const IpAddress& identity, const Selector& selector) const
+{
+    const Directory& directory = Directory::Get();
+    for (const Protection& tunnel : m_tunnels)
+    {
+        if (tunnel.selector == selector && directory.Find(tunnel.peer) == directory.Find(identity))
+        {
+            return tunnel.mode;
+        }
+    }
+    const auto ours = Resolve({{selector.local.address}, {selector.remote.address}});
+    return ours && ours->selector == selector &&
+                   directory.Find(ours->peer) == directory.Find(identity)
+               ? std::optional(ours->mode)
+               : std::nullopt;
 }
 
 std::optional<Path>
 IkeProtocol::PathTo(const IpAddress& peer) const
 {
-    const auto source = SourceAddress(GetNode(), peer, UdpPort::PROTOCOL_NUMBER);
-    return source ? std::optional(Path{{*source, ike::PORT}, {peer, ike::PORT}}) : std::nullopt;
+    // That address, or failing that any other at which the node is known.
+    const Directory::Entry* entry = Directory::Get().Find(peer);
+    std::vector<IpAddress> remotes = entry != nullptr ? entry->addresses : std::vector<IpAddress>();
+    if (entry == nullptr || !entry->IsInner(peer))
+    {
+        remotes.insert(remotes.begin(), peer);
+    }
+    for (const IpAddress& remote : remotes)
+    {
+        if (const auto source = SourceAddress(GetNode(), remote, ip::UDP))
+        {
+            return Path{{*source, ip::IKE_PORT}, {remote, ip::IKE_PORT}};
+        }
+    }
+    return std::nullopt;
 }
 
 void

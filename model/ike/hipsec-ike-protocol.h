@@ -4,17 +4,23 @@
 #define HIPSEC_IKE_PROTOCOL_H
 
 #include "ns3/hipsec-key-manager.h"
-#include "ns3/hipsec-udp-port.h"
 
 namespace ns3
 {
 
-/// IKEv1 on a node, on UDP port 500. Its identity is its first address. IkeHelper installs it.
+/**
+ * IKEv1 on a node, on UDP port 500. Its identity is its first address. IkeHelper installs it.
+ *
+ * It protects all traffic with other IKE nodes: between their own addresses, and, except in
+ * transport mode, between inner addresses that stay the same when a node moves.
+ */
 class IkeProtocol : public KeyManager
 {
   public:
     static TypeId GetTypeId();
 
+    /// Makes it a gateway between two prefixes, such as "10.1.0.0/16". The peer needs the reverse.
+    void AddTunnel(const std::string& local, const std::string& remote, const Address& peer);
     bool IsStandard() const override;
 
   protected:
@@ -22,12 +28,19 @@ class IkeProtocol : public KeyManager
     Setup Start(hipsec::Meter& meter) override;
     std::optional<hipsec::Path> PathTo(const hipsec::IpAddress& peer) const override;
     void Transmit(Ptr<Packet> message, const hipsec::Path& path) override;
+    std::optional<hipsec::Protection> Resolve(const hipsec::Flow& flow) const override;
+    hipsec::Protection ProtectionFor(const hipsec::IpAddress& peer) const override;
 
   private:
+    std::optional<hipsec::EspMode> ModeFor(const hipsec::IpAddress& identity,
+                                           const hipsec::Selector& selector) const;
+
     uint32_t m_version{};
     std::string m_preSharedKey;
     Time m_lifetime;
+    Time m_probeInterval;
     uint32_t m_halfOpenLimit{};
+    std::vector<hipsec::Protection> m_tunnels;
     std::unique_ptr<hipsec::UdpPort> m_port;
 };
 

@@ -71,7 +71,7 @@ Identity::Parse(ByteView body)
     const auto type = static_cast<Type>(in.U8());
     const uint8_t protocol = in.U8();
     const uint16_t port = in.U16();
-    if ((protocol != 0 && protocol != UDP) || (port != 0 && port != PORT))
+    if ((protocol != 0 && protocol != UDP) || (port != 0 && port != ip::IKE_PORT))
     {
         throw AuthenticationFailure("the identity names another protocol or port");
     }

@@ -6,7 +6,9 @@
 
 #include "ns3/hipsec-text.h"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 namespace ns3::hipsec::ike
 {
@@ -98,7 +100,12 @@ Ikev1Core::Receive(Duration now, const Datagram& datagram)
     }
     if (message.exchange == Exchange::Informational)
     {
-        ReceiveInformational(sa, message);
+        ReceiveInformational(now, sa, message);
+        return;
+    }
+    if (message.exchange == Exchange::QuickMode)
+    {
+        ReceiveQuickMode(sa, message, datagram);
         return;
     }
     // Which pair of messages it belongs to shows in its first payload and its encryption.
@@ -127,7 +134,7 @@ Ikev1Core::Receive(Duration now, const Datagram& datagram)
 }
 
 void
-Ikev1Core::HandleTimer(Duration /*now*/, const TimerId& id)
+Ikev1Core::HandleTimer(Duration now, const TimerId& id)
 {
     const auto found = m_sas.find({id.peer, id.instance});
     if (found == m_sas.end())
@@ -135,8 +142,31 @@ Ikev1Core::HandleTimer(Duration /*now*/, const TimerId& id)
         return;
     }
     IsakmpSa& sa = found->second;
-    if (id.timer == Timer::Lifetime)
+    if (id.exchange != 0)
     {
+        const auto quick = sa.quickModes.find(id.exchange);
+        if (quick != sa.quickModes.end() &&
+            (quick->second.finished || !Transmit(quick->second.request, m_config.retransmit, id)))
+        {
+            EndQuickMode(sa,
+                         id.exchange,
+                         Text("no answer to ", quick->second.request.datagram.name));
+        }
+    }
+    else if (id.timer == Timer::Continue)
+    {
+        for (const Protection& protection : std::exchange(sa.wanted, {}))
+        {
+            BeginQuickMode(sa, protection);
+        }
+    }
+    else if (id.timer == Timer::Probe)
+    {
+        Probe(now, sa);
+    }
+    else if (id.timer == Timer::Lifetime)
+    {
+        sa.children.clear(); // they live on, until their own rekey brings a new main mode
         SendDelete(sa);
         End(sa, "its lifetime is over");
     }
@@ -147,6 +177,38 @@ Ikev1Core::HandleTimer(Duration /*now*/, const TimerId& id)
     else if (!Transmit(sa.request, m_config.retransmit, id))
     {
         End(sa, Text("no answer to ", sa.request.datagram.name));
+    }
+}
+
+// IKEv1 cannot take an SA along, so a node that has moved starts over.
+void
+Ikev1Core::HandleAddresses(Duration /*now*/)
+{
+    const auto addresses = m_config.surroundings.addresses();
+    for (auto entry = m_sas.begin(); entry != m_sas.end() && !addresses.empty();)
+    {
+        IsakmpSa& sa = (entry++)->second;
+        if (std::ranges::count(addresses, sa.path.local.address) > 0)
+        {
+            continue;
+        }
+        std::vector<Protection> lost = sa.wanted;
+        for (const auto& [selector, child] : sa.children)
+        {
+            lost.push_back(child.protection);
+        }
+        for (const Protection& protection : lost)
+        {
+            if (!protection.selector.local.Contains(sa.path.local.address))
+            {
+                Lose(protection);
+            }
+        }
+        if (sa.awaiting == IsakmpSa::ESTABLISHED)
+        {
+            Emit(Event::Kind::Closed, sa.path.remote.address, "our address has gone");
+        }
+        Remove(sa);
     }
 }
 
@@ -186,8 +248,44 @@ Ikev1Core::Remove(IsakmpSa& sa)
 {
     const Key key{sa.path.remote.address, sa.phase1.initiator.cookie};
     m_halfOpen -= !sa.initiator && sa.awaiting != IsakmpSa::ESTABLISHED ? 1 : 0;
+    for (const auto& [selector, child] : sa.children)
+    {
+        RemoveChild(child);
+    }
+    for (const Protection& protection : sa.wanted)
+    {
+        ChangeSa({SaChange::Kind::Abandon, protection});
+    }
+    for (const auto& [id, quick] : sa.quickModes)
+    {
+        if (!quick.finished)
+        {
+            ChangeSa({SaChange::Kind::Abandon, quick.protection});
+        }
+    }
     CancelTimers(key.first, key.second);
     m_sas.erase(key);
+}
+
+void
+Ikev1Core::RemoveChild(const Child& child)
+{
+    SaKeys outbound;
+    outbound.spi = child.outboundSpi;
+    ChangeSa({SaChange::Kind::Remove, child.protection, outbound});
+}
+
+uint32_t
+Ikev1Core::NewMessageId()
+{
+    return Reader(m_meter.Random(4)).U32() | 1;
+}
+
+IsakmpSa*
+Ikev1Core::Newest(const IpAddress& peer)
+{
+    const IsakmpSa* newest = Find(peer);
+    return newest != nullptr ? &m_sas.at({peer, newest->phase1.initiator.cookie}) : nullptr;
 }
 
 uint64_t

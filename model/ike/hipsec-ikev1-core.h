@@ -3,58 +3,41 @@
 #ifndef HIPSEC_IKEV1_CORE_H
 #define HIPSEC_IKEV1_CORE_H
 
-#include "hipsec-ikev1-auth.h"
-
-#include "ns3/hipsec-core.h"
+#include "hipsec-ikev1-sa.h"
 
 namespace ns3::hipsec::ike
 {
 
+/// A node's settings. Lists are in order of preference.
 struct Config
 {
     Authenticator self;
-    std::vector<Suite> suites; ///< in order of preference
+    std::vector<Suite> suites;
+    Algorithms espSuites;
+    /// Whether quick mode has a key exchange of its own, in main mode's group.
+    bool pfs = false;
     RetransmitPolicy retransmit;
     Duration lifetime = std::chrono::hours(8);
+    Duration espLifetime = std::chrono::hours(8);
+    /// How long a peer that we send to may be silent before it is probed; 0 for ever.
+    Duration probeInterval = std::chrono::seconds(30);
     /// How many exchanges that others began may be unfinished at once.
     size_t halfOpenLimit = 65536;
     /// Whether this identity may be the peer at this address. Without it, any proven one may.
     std::function<bool(const Identity&, const IpAddress&, bool weInitiated)> authorise;
+    /// The mode in which policy lets this traffic be protected with this peer, if it does.
+    std::function<std::optional<EspMode>(const Identity&, const Selector&)> modeFor;
+    Surroundings surroundings;
 };
 
-/// RFC 2408 section 3.14.1.
+/// RFC 2408 section 3.14.1 and RFC 3706 section 5.2.
 enum class Notice : uint16_t
 {
     NoProposalChosen = 14,
+    InvalidIdInformation = 18,
     AuthenticationFailed = 24,
-};
-
-struct IsakmpSa
-{
-    bool initiator{};
-    /// The number of the main-mode message that it waits for, or ESTABLISHED.
-    unsigned awaiting{};
-    static constexpr unsigned ESTABLISHED = 7;
-
-    /// When it began and when it was established, as counts of the core's established SAs.
-    uint64_t begun{};
-    uint64_t established{};
-
-    Path path;
-    Phase1 phase1;
-    Duration lifetime{};
-    KexKey ownKey;
-    Bytes peerCertificatelessKey;
-    Identity peerIdentity;
-
-    Request request;
-    Bytes answered; ///< the last request from the peer, and what answered it
-    Datagram answer;
-
-    TimerId Id(Timer timer) const
-    {
-        return {path.remote.address, phase1.initiator.cookie, timer};
-    }
+    AreYouThere = 36136,
+    AreYouThereAck = 36137,
 };
 
 /// IKEv1 (RFC 2407 to 2409). The initiator retransmits; the responder repeats its answers.
@@ -68,7 +51,10 @@ class Ikev1Core : public Core
 
     IpAddress PeerOf(const Datagram& datagram) const override;
     void HandleTimer(Duration now, const TimerId& id) override;
+    void HandleAddresses(Duration now) override;
+    /// Main mode alone.
     void Connect(Duration now, const IpAddress& peer, const Path& path) override;
+    void Acquire(Duration now, const Protection& protection, const Path& path, bool fresh) override;
     void Close(const IpAddress& peer) override;
     void Forget(const IpAddress& peer) override;
     size_t Size() const override;
@@ -92,18 +78,49 @@ class Ikev1Core : public Core
     void SendAnswer(IsakmpSa& sa, const Message& message, const Datagram& request);
     void Establish(IsakmpSa& sa);
 
+    // hipsec-ikev1-quick-mode.cc
+    void BeginQuickMode(IsakmpSa& sa, const Protection& protection);
+    void ReceiveQuickMode(IsakmpSa& sa, const Message& message, const Datagram& datagram);
+    void ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagram& datagram);
+    void ReceiveQuickChoice(IsakmpSa& sa,
+                            QuickMode& quick,
+                            const Message& message,
+                            const Datagram& datagram);
+    std::vector<ChildSuite> ChildSuites(const IsakmpSa& sa, EspMode mode) const;
+    void DeriveChild(const IsakmpSa& sa,
+                     QuickMode& quick,
+                     const Algorithm& suite,
+                     uint32_t outboundSpi,
+                     ByteView secret);
+    void FinishQuickMode(IsakmpSa& sa, uint32_t id, QuickMode& quick);
+    /// Removes it, as Failed unless it had finished.
+    void EndQuickMode(IsakmpSa& sa, uint32_t id, const std::string& reason);
+
     // hipsec-ikev1-informational.cc
-    void ReceiveInformational(IsakmpSa& sa, const Message& message);
+    void ReceiveInformational(Duration now, IsakmpSa& sa, const Message& message);
+    /// Whether it deletes the ISAKMP SA itself.
+    bool ReceiveDeletion(IsakmpSa& sa, ByteView body);
+    /// Why the SA must end, if it must.
+    std::optional<std::string> ReceiveNotification(Duration now, IsakmpSa& sa, ByteView body);
+    Datagram Informational(const IsakmpSa& sa,
+                           const std::vector<Payload>& contents,
+                           std::string_view name);
     void SendNotice(const IsakmpSa& sa, Notice notice);
+    /// For the SA and its children.
     void SendDelete(const IsakmpSa& sa);
-    void SendInformational(const IsakmpSa& sa, const Payload& payload, std::string_view name);
+    void AwaitProbe(IsakmpSa& sa);
+    void Probe(Duration now, IsakmpSa& sa);
 
     // hipsec-ikev1-core.cc
     std::vector<IsakmpSa*> SasWith(const IpAddress& peer);
+    IsakmpSa* Newest(const IpAddress& peer);
     /// Removes the SA, as Closed if it was established and else as Failed.
     void End(IsakmpSa& sa, const std::string& reason);
+    /// With its children.
     void Remove(IsakmpSa& sa);
+    void RemoveChild(const Child& child);
     uint64_t NewCookie();
+    uint32_t NewMessageId();
     static std::string_view MainModeName(unsigned number);
 
     Config m_config;

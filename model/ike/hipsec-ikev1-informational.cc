@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-// Notifications and deletions (RFC 2409 section 5.7; RFC 2408 sections 3.14 and 3.15).
+// Notifications, deletions (RFC 2409 section 5.7; RFC 2408 sections 3.14 and 3.15) and dead-peer
+// detection (RFC 3706).
 
 #include "hipsec-ikev1-core.h"
+
+#include <algorithm>
 
 namespace ns3::hipsec::ike
 {
@@ -18,79 +21,96 @@ SpiOf(const Phase1& phase1)
     return Writer().U64(phase1.initiator.cookie).U64(phase1.responder.cookie).Take();
 }
 
-/// HASH(1) = prf(SKEYID_a, M-ID | N/D), over the payloads that follow it.
-Bytes
-HashOf(Meter& meter, const Phase1& phase1, uint32_t messageId, const Payloads& payloads)
+/// | DOI | protocol | SPI size | type | SPI | data |
+Payload
+Notification(const Phase1& phase1, Notice notice, ByteView data = {})
 {
-    return meter.Hmac(*phase1.suite.hash,
-                      phase1.skeyidA,
-                      Writer().U32(messageId).Put(payloads.Encode(1)).Take());
+    const Bytes spi = SpiOf(phase1);
+    return {PayloadType::Notification,
+            Writer()
+                .U32(IPSEC_DOI)
+                .U8(PROTO_ISAKMP)
+                .U8(spi.size())
+                .U16(static_cast<uint16_t>(notice))
+                .Put(spi)
+                .Put(data)
+                .Take()};
+}
+
+/// | DOI | protocol | SPI size | number of SPIs | SPIs |
+Payload
+Deletion(uint8_t protocol, ByteView spi)
+{
+    return {PayloadType::Delete,
+            Writer().U32(IPSEC_DOI).U8(protocol).U8(spi.size()).U16(1).Put(spi).Take()};
 }
 
 std::string
-NameOf(uint16_t type)
+NameOf(Notice notice)
 {
-    switch (static_cast<Notice>(type))
+    switch (notice)
     {
     case Notice::NoProposalChosen:
         return "NO-PROPOSAL-CHOSEN";
+    case Notice::InvalidIdInformation:
+        return "INVALID-ID-INFORMATION";
     case Notice::AuthenticationFailed:
         return "AUTHENTICATION-FAILED";
+    default:
+        return "notification " + std::to_string(static_cast<unsigned>(notice));
     }
-    return "notification " + std::to_string(type);
 }
 
 } // namespace
 
+Datagram
+Ikev1Core::Informational(const IsakmpSa& sa,
+                         const std::vector<Payload>& contents,
+                         std::string_view name)
+{
+    const Phase1& phase1 = sa.phase1;
+    const uint32_t id = NewMessageId();
+    const bool keyed = !phase1.cipherKey.empty();
+    Payloads payloads;
+    if (keyed)
+    {
+        payloads.Add(PayloadType::Hash, {});
+    }
+    for (const auto& [type, body] : contents)
+    {
+        payloads.Add(type, body);
+    }
+    const Message message = keyed ? phase1.Protect(m_meter,
+                                                   Exchange::Informational,
+                                                   id,
+                                                   {},
+                                                   payloads,
+                                                   phase1.IvFor(m_meter, id))
+                                  : phase1.Plain(Exchange::Informational, id, payloads);
+    return {sa.path, message.Encode(sa.path.local.port), name};
+}
+
 void
 Ikev1Core::SendNotice(const IsakmpSa& sa, Notice notice)
 {
-    // | DOI | protocol | SPI size | type | SPI |
-    const Bytes spi = SpiOf(sa.phase1);
-    SendInformational(sa,
-                      {PayloadType::Notification,
-                       Writer()
-                           .U32(IPSEC_DOI)
-                           .U8(PROTO_ISAKMP)
-                           .U8(spi.size())
-                           .U16(static_cast<uint16_t>(notice))
-                           .Put(spi)
-                           .Take()},
-                      "NOTIFY");
+    Send(Informational(sa, {Notification(sa.phase1, notice)}, "NOTIFY"));
 }
 
 void
 Ikev1Core::SendDelete(const IsakmpSa& sa)
 {
-    // | DOI | protocol | SPI size | number of SPIs | SPIs |
-    const Bytes spi = SpiOf(sa.phase1);
-    SendInformational(
-        sa,
-        {PayloadType::Delete,
-         Writer().U32(IPSEC_DOI).U8(PROTO_ISAKMP).U8(spi.size()).U16(1).Put(spi).Take()},
-        "DELETE");
-}
-
-void
-Ikev1Core::SendInformational(const IsakmpSa& sa, const Payload& payload, std::string_view name)
-{
-    const Phase1& phase1 = sa.phase1;
-    const uint32_t id = Reader(m_meter.Random(4)).U32() | 1;
-    Message message = phase1.Plain(Exchange::Informational, id, {payload});
-    if (!phase1.cipherKey.empty())
+    std::vector<Payload> deletions;
+    deletions.reserve(sa.children.size() + 1);
+    for (const auto& [selector, child] : sa.children)
     {
-        const Bytes hash = HashOf(m_meter, phase1, id, {{PayloadType::Hash, {}}, payload});
-        message = phase1.Encrypt(m_meter,
-                                 Exchange::Informational,
-                                 id,
-                                 {{PayloadType::Hash, hash}, payload},
-                                 phase1.IvFor(m_meter, id));
+        deletions.push_back(Deletion(PROTO_ESP, Writer().U32(child.inboundSpi).Take()));
     }
-    Send({sa.path, message.Encode(sa.path.local.port), name});
+    deletions.push_back(Deletion(PROTO_ISAKMP, SpiOf(sa.phase1)));
+    Send(Informational(sa, deletions, "DELETE"));
 }
 
 void
-Ikev1Core::ReceiveInformational(IsakmpSa& sa, const Message& message)
+Ikev1Core::ReceiveInformational(Duration now, IsakmpSa& sa, const Message& message)
 {
     Recognised("INFORMATIONAL");
     const Phase1& phase1 = sa.phase1;
@@ -101,42 +121,147 @@ Ikev1Core::ReceiveInformational(IsakmpSa& sa, const Message& message)
         throw Malformed("not protected as the SA requires");
     }
     const Payloads payloads =
-        keyed ? phase1.Decrypt(m_meter, message, phase1.IvFor(m_meter, message.id))
+        keyed ? phase1.Unprotect(m_meter, message, {}, phase1.IvFor(m_meter, message.id))
               : Payloads::Parse(message.first, message.body);
-    if (keyed &&
-        (payloads.First() != PayloadType::Hash ||
-         !Equal(payloads.Get(PayloadType::Hash), HashOf(m_meter, phase1, message.id, payloads))))
+    std::optional<std::string> ending;
+    for (const auto& [type, body] : payloads.All())
     {
-        throw Malformed("wrong hash");
+        if (type == PayloadType::Notification && !ending)
+        {
+            ending = ReceiveNotification(now, sa, body);
+        }
+        else if (type == PayloadType::Delete && keyed && ReceiveDeletion(sa, body))
+        {
+            ending = "deleted by the peer";
+        }
     }
-
-    for (const Payload& payload : payloads.All())
+    if (!ending)
     {
-        if (payload.type != PayloadType::Notification && payload.type != PayloadType::Delete)
+        return;
+    }
+    sa.children.clear(); // those that were not named outlive it
+    End(sa, *ending);
+}
+
+bool
+Ikev1Core::ReceiveDeletion(IsakmpSa& sa, ByteView body)
+{
+    Reader in(body);
+    in.U32();
+    const uint8_t protocol = in.U8();
+    const size_t spiBytes = in.U8();
+    for (size_t count = in.U16(); count > 0 && spiBytes > 0; --count)
+    {
+        const ByteView spi = in.Get(spiBytes);
+        if (protocol == PROTO_ISAKMP && Equal(spi, SpiOf(sa.phase1)))
         {
-            continue;
+            return true;
         }
-        Reader in(payload.body);
-        in.U32();
-        const bool aboutThisSa = in.U8() == PROTO_ISAKMP;
-        const size_t spiBytes = in.U8();
-        const uint16_t type = in.U16();
-        if (payload.type == PayloadType::Delete)
+        const auto child = std::ranges::find_if(sa.children, [&](const auto& entry) {
+            return protocol == PROTO_ESP && entry.second.outboundSpi == Reader(spi).U32();
+        });
+        if (child != sa.children.end())
         {
-            if (keyed && aboutThisSa && Equal(in.Get(spiBytes), SpiOf(phase1)))
-            {
-                End(sa, "deleted by the peer");
-                return;
-            }
-            continue;
+            RemoveChild(sa.children.extract(child).mapped());
         }
-        Emit(Event::Kind::Notified, sa.path.remote.address, NameOf(type));
-        if (type < FIRST_STATUS && (sa.awaiting != IsakmpSa::ESTABLISHED ||
-                                    static_cast<Notice>(type) == Notice::AuthenticationFailed))
+    }
+    return false;
+}
+
+std::optional<std::string>
+Ikev1Core::ReceiveNotification(Duration now, IsakmpSa& sa, ByteView body)
+{
+    Reader in(body);
+    in.Get(5);
+    const size_t spiBytes = in.U8();
+    const auto notice = static_cast<Notice>(in.U16());
+    in.Get(spiBytes);
+    const bool established = sa.awaiting == IsakmpSa::ESTABLISHED;
+    if (established && notice == Notice::AreYouThere)
+    {
+        // A repeated number is answered, since our answer may have been lost, but proves nothing.
+        const uint32_t number = in.U32();
+        const int32_t advance = sa.peerProbe ? static_cast<int32_t>(number - *sa.peerProbe) : 1;
+        if (advance < 0)
         {
-            End(sa, "the peer said " + NameOf(type));
-            return;
+            throw Malformed("a replayed R-U-THERE");
         }
+        sa.heardAt = advance > 0 ? now : sa.heardAt;
+        sa.peerProbe = number;
+        Send(Informational(
+            sa,
+            {Notification(sa.phase1, Notice::AreYouThereAck, Writer().U32(number).Take())},
+            "R-U-THERE-ACK"));
+        return std::nullopt;
+    }
+    if (established && notice == Notice::AreYouThereAck)
+    {
+        if (sa.request.sent == 0 || in.U32() != sa.probe)
+        {
+            throw Malformed("not the answer to our R-U-THERE");
+        }
+        sa.heardAt = now;
+        AwaitProbe(sa);
+        return std::nullopt;
+    }
+    const std::string said = "the peer said " + NameOf(notice);
+    Emit(Event::Kind::Notified, sa.path.remote.address, NameOf(notice));
+    if (static_cast<uint16_t>(notice) >= FIRST_STATUS)
+    {
+        return std::nullopt;
+    }
+    if (!established || notice == Notice::AuthenticationFailed)
+    {
+        return said;
+    }
+    // It does not say which quick mode it refuses, so it can only be acted on if there is one.
+    auto unanswered = [](const auto& entry) {
+        return entry.second.initiator && !entry.second.finished;
+    };
+    if (std::ranges::count_if(sa.quickModes, unanswered) == 1)
+    {
+        EndQuickMode(sa, std::ranges::find_if(sa.quickModes, unanswered)->first, said);
+    }
+    return std::nullopt;
+}
+
+void
+Ikev1Core::AwaitProbe(IsakmpSa& sa)
+{
+    sa.request = {};
+    if (sa.peerAnswersProbes && m_config.probeInterval > Duration())
+    {
+        SetTimer(sa.Id(Timer::Probe), m_config.probeInterval);
+    }
+}
+
+void
+Ikev1Core::Probe(Duration now, IsakmpSa& sa)
+{
+    // Only a peer that we send to and do not hear from is in doubt (RFC 3706 section 5.5).
+    Duration sent{-1};
+    for (const auto& [selector, child] : sa.children)
+    {
+        const Activity activity = m_config.surroundings.activity(selector);
+        sent = std::max(sent, activity.sent);
+        sa.heardAt = std::max(sa.heardAt, activity.received);
+    }
+    if (sent <= sa.heardAt || now - sa.heardAt < m_config.probeInterval)
+    {
+        AwaitProbe(sa);
+        return;
+    }
+    if (sa.request.sent == 0)
+    {
+        sa.probe = sa.probe == 0 ? NewMessageId() >> 1 : sa.probe + 1;
+        sa.request = {Informational(
+            sa,
+            {Notification(sa.phase1, Notice::AreYouThere, Writer().U32(sa.probe).Take())},
+            "R-U-THERE")};
+    }
+    if (!Transmit(sa.request, m_config.retransmit, sa.Id(Timer::Probe)))
+    {
+        End(sa, "the peer is dead");
     }
 }
 

@@ -5,6 +5,23 @@
 namespace ns3::hipsec::ike
 {
 
+namespace
+{
+
+Bytes
+HashOf(Meter& meter,
+       const Phase1& phase1,
+       uint32_t messageId,
+       ByteView nonce,
+       const Payloads& payloads)
+{
+    return meter.Hmac(*phase1.suite.hash,
+                      phase1.skeyidA,
+                      Writer().U32(messageId).Put(nonce).Put(payloads.Encode(1)).Take());
+}
+
+} // namespace
+
 void
 Phase1::DeriveKeys(Meter& meter, ByteView dhSecret, ByteView preSharedKey)
 {
@@ -99,6 +116,30 @@ Phase1::Decrypt(Meter& meter, const Message& message, ByteView messageIv) const
     }
     return Payloads::Parse(message.first,
                            meter.Decrypt(*suite.cipher, cipherKey, messageIv, message.body));
+}
+
+Message
+Phase1::Protect(Meter& meter,
+                Exchange exchange,
+                uint32_t messageId,
+                ByteView nonce,
+                Payloads payloads,
+                ByteView messageIv) const
+{
+    payloads.SetFirst(HashOf(meter, *this, messageId, nonce, payloads));
+    return Encrypt(meter, exchange, messageId, payloads, messageIv);
+}
+
+Payloads
+Phase1::Unprotect(Meter& meter, const Message& message, ByteView nonce, ByteView messageIv) const
+{
+    Payloads payloads = Decrypt(meter, message, messageIv);
+    if (payloads.First() != PayloadType::Hash ||
+        !Equal(payloads.Get(PayloadType::Hash), HashOf(meter, *this, message.id, nonce, payloads)))
+    {
+        throw Malformed("wrong hash");
+    }
+    return payloads;
 }
 
 Bytes

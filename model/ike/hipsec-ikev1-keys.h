@@ -48,6 +48,18 @@ struct Phase1
                     ByteView messageIv) const;
     /// Throws Malformed.
     Payloads Decrypt(Meter& meter, const Message& message, ByteView messageIv) const;
+    /// Encrypts, with the first payload filled in as HASH(1), or given a nonce as HASH(2).
+    Message Protect(Meter& meter,
+                    Exchange exchange,
+                    uint32_t messageId,
+                    ByteView nonce,
+                    Payloads payloads,
+                    ByteView messageIv) const;
+    /// Decrypts and checks that hash. Throws Malformed.
+    Payloads Unprotect(Meter& meter,
+                       const Message& message,
+                       ByteView nonce,
+                       ByteView messageIv) const;
     /// The IV of the message that follows an encrypted one in its exchange.
     Bytes LastBlock(const Message& message) const;
 };

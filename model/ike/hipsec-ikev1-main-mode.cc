@@ -21,6 +21,22 @@ namespace
 /// Beyond the initiator's retransmissions, time for the slowest device to do its part.
 constexpr Duration HALF_OPEN_GRACE = std::chrono::minutes(10);
 
+/// RFC 3706 section 5.1.
+const Bytes&
+DpdVendorId()
+{
+    static const Bytes id = FromHex("AFCAD713 68A1F1C9 6B8696FC 7757 0100");
+    return id;
+}
+
+bool
+OffersDpd(const Payloads& payloads)
+{
+    return std::ranges::any_of(payloads.All(), [](const Payload& payload) {
+        return payload.type == PayloadType::VendorId && payload.body == DpdVendorId();
+    });
+}
+
 /// Phase 1 has exactly one proposal.
 Proposal
 ReadProposal(ByteView saBody)
@@ -76,7 +92,11 @@ Ikev1Core::Connect(Duration /*now*/, const IpAddress& peer, const Path& path)
     sa.lifetime = m_config.lifetime;
     sa.phase1.initiator.cookie = cookie;
     sa.phase1.offer = EncodeSa(Offer());
-    SendRequest(sa, sa.phase1.Plain(Exchange::MainMode, 0, {{PayloadType::Sa, sa.phase1.offer}}));
+    SendRequest(sa,
+                sa.phase1.Plain(
+                    Exchange::MainMode,
+                    0,
+                    {{PayloadType::Sa, sa.phase1.offer}, {PayloadType::VendorId, DpdVendorId()}}));
 }
 
 void
@@ -96,7 +116,9 @@ Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
     fresh.begun = m_established;
     fresh.path = datagram.path;
     fresh.phase1.initiator.cookie = message.initiatorCookie;
-    fresh.phase1.offer = Copy(Payloads::Parse(message.first, message.body).Get(PayloadType::Sa));
+    const auto received = Payloads::Parse(message.first, message.body);
+    fresh.phase1.offer = Copy(received.Get(PayloadType::Sa));
+    fresh.peerAnswersProbes = OffersDpd(received);
     Proposal proposal = ReadProposal(fresh.phase1.offer);
     for (const Transform& transform : proposal.transforms)
     {
@@ -116,9 +138,12 @@ Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
             EncodeSa({proposal.number, proposal.protocol, proposal.spi, {transform}});
         IsakmpSa& sa = m_sas[{PeerOf(datagram), message.initiatorCookie}] = std::move(fresh);
         ++m_halfOpen;
-        SendAnswer(sa,
-                   sa.phase1.Plain(Exchange::MainMode, 0, {{PayloadType::Sa, choice}}),
-                   datagram);
+        SendAnswer(
+            sa,
+            sa.phase1.Plain(Exchange::MainMode,
+                            0,
+                            {{PayloadType::Sa, choice}, {PayloadType::VendorId, DpdVendorId()}}),
+            datagram);
         return;
     }
     SendNotice(fresh, Notice::NoProposalChosen);
@@ -128,8 +153,8 @@ Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
 void
 Ikev1Core::ReceiveChoice(IsakmpSa& sa, const Message& message)
 {
-    const Proposal choice =
-        ReadProposal(Payloads::Parse(message.first, message.body).Get(PayloadType::Sa));
+    const auto received = Payloads::Parse(message.first, message.body);
+    const Proposal choice = ReadProposal(received.Get(PayloadType::Sa));
     const auto offered = Offer().transforms;
     const auto chosen = std::ranges::find_if(offered, [&](const Transform& ours) {
         return ours.SameAs(choice.transforms[0]);
@@ -140,6 +165,7 @@ Ikev1Core::ReceiveChoice(IsakmpSa& sa, const Message& message)
     }
     sa.phase1.suite = m_config.suites[chosen - offered.begin()];
     sa.phase1.responder.cookie = message.responderCookie;
+    sa.peerAnswersProbes = OffersDpd(received);
     sa.ownKey = m_meter.Offer(*sa.phase1.suite.group);
     SendRequest(sa,
                 sa.phase1.Plain(Exchange::MainMode,
@@ -173,8 +199,8 @@ Ikev1Core::ReceiveKeyExchange(IsakmpSa& sa, const Message& message, const Datagr
     }
     else
     {
-        const auto [reply, secret] = m_meter.Accept(*phase1.suite.group, theirs.publicValue);
-        Payloads payloads = KeyExchangePayloads(reply, phase1.responder);
+        const auto [key, secret] = m_meter.Accept(*phase1.suite.group, theirs.publicValue);
+        Payloads payloads = KeyExchangePayloads(key.publicValue, phase1.responder);
         m_config.self.AddCertificateRequests(payloads);
         phase1.DeriveKeys(m_meter, secret, preSharedKey);
         SendAnswer(sa, phase1.Plain(Exchange::MainMode, 0, payloads), datagram);
@@ -227,6 +253,7 @@ Ikev1Core::ReceiveProof(Duration now,
     }
     phase1.iv = phase1.LastBlock(message);
     sa.path = datagram.path;
+    sa.heardAt = now;
     if (!sa.initiator)
     {
         SendAnswer(sa, Proof(sa), datagram);
@@ -253,6 +280,10 @@ Ikev1Core::Establish(IsakmpSa& sa)
     sa.request = {};
     CancelTimers(sa.path.remote.address, sa.phase1.initiator.cookie);
     SetTimer(sa.Id(Timer::Lifetime), sa.lifetime);
+    if (!sa.wanted.empty())
+    {
+        SetTimer(sa.Id(Timer::Continue), Duration());
+    }
     Emit(Event::Kind::Established, sa.path.remote.address);
 }
 

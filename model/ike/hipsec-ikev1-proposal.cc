@@ -70,6 +70,15 @@ Transform::Find(uint16_t type) const
     return found == attributes.end() ? std::nullopt : std::optional(found->value);
 }
 
+Transform
+Transform::Without(uint16_t lifeType, uint16_t lifeDuration) const
+{
+    Transform rest = *this;
+    std::erase_if(rest.attributes,
+                  [&](const Attribute& a) { return a.type == lifeType || a.type == lifeDuration; });
+    return rest;
+}
+
 bool
 Transform::SameAs(const Transform& other) const
 {
@@ -149,13 +158,8 @@ Suite::ToTransform(uint8_t number, uint64_t lifeSeconds) const
 bool
 Suite::Matches(const Transform& transform) const
 {
-    auto withoutLife = [](Transform t) {
-        std::erase_if(t.attributes, [](const Attribute& a) {
-            return a.type == LIFE_TYPE || a.type == LIFE_DURATION;
-        });
-        return t;
-    };
-    return withoutLife(transform).SameAs(withoutLife(ToTransform(0, 0)));
+    return transform.Without(LIFE_TYPE, LIFE_DURATION)
+        .SameAs(ToTransform(0, 0).Without(LIFE_TYPE, LIFE_DURATION));
 }
 
 std::optional<uint64_t>

@@ -30,6 +30,8 @@ struct Transform
     std::vector<Attribute> attributes;
 
     std::optional<uint64_t> Find(uint16_t type) const;
+    /// Without the attributes that give its life, which each side may have its own idea of.
+    Transform Without(uint16_t lifeType, uint16_t lifeDuration) const;
     /// Equal but for the order and the encoding of attributes.
     bool SameAs(const Transform& other) const;
 };

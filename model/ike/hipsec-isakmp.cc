@@ -47,6 +47,12 @@ Payloads::Add(PayloadType type, ByteView body)
     m_payloads.push_back({type, Copy(body)});
 }
 
+void
+Payloads::SetFirst(ByteView body)
+{
+    m_payloads.at(0).body = Copy(body);
+}
+
 std::optional<ByteView>
 Payloads::Find(PayloadType type) const
 {
@@ -97,7 +103,7 @@ Message
 Message::Parse(ByteView datagram, uint16_t port)
 {
     Reader in(datagram);
-    if (port == NAT_PORT && in.U32() != 0)
+    if (port == ip::NAT_PORT && in.U32() != 0)
     {
         throw Malformed("no non-ESP marker");
     }
@@ -125,7 +131,7 @@ Bytes
 Message::Encode(uint16_t port) const
 {
     return Writer()
-        .Zeros(port == NAT_PORT ? 4 : 0)
+        .Zeros(port == ip::NAT_PORT ? 4 : 0)
         .U64(initiatorCookie)
         .U64(responderCookie)
         .U8(static_cast<uint8_t>(first))

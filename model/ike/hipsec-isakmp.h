@@ -3,17 +3,13 @@
 #ifndef HIPSEC_ISAKMP_H
 #define HIPSEC_ISAKMP_H
 
-#include "ns3/hipsec-bytes.h"
+#include "ns3/hipsec-ip-packet.h"
 
 #include <optional>
 
 /// ISAKMP's framing (RFC 2408 section 3). Each Parse throws Malformed.
 namespace ns3::hipsec::ike
 {
-
-constexpr uint16_t PORT = 500;
-/// Shared with ESP, so that messages start with four zero bytes (RFC 3948 section 2.2).
-constexpr uint16_t NAT_PORT = 4500;
 
 enum class PayloadType : uint8_t
 {
@@ -30,6 +26,7 @@ enum class PayloadType : uint8_t
     Nonce = 10,
     Notification = 11,
     Delete = 12,
+    VendorId = 13,
     CertificatelessKey = 200, ///< private use: an npk too long for a nonce
 };
 
@@ -37,6 +34,7 @@ enum class Exchange : uint8_t
 {
     MainMode = 2,
     Informational = 5,
+    QuickMode = 32,
 };
 
 struct Payload
@@ -55,6 +53,7 @@ class Payloads
     static Payloads Parse(PayloadType first, ByteView bytes);
 
     void Add(PayloadType type, ByteView body);
+    void SetFirst(ByteView body);
     std::optional<ByteView> Find(PayloadType type) const;
     /// Throws Malformed if it is absent.
     ByteView Get(PayloadType type) const;
@@ -81,7 +80,7 @@ struct Message
     uint32_t id{};
     Bytes body;
 
-    /// The payload of a UDP datagram from or to this local port.
+    /// The payload of a UDP datagram from or to this local port; on 4500, behind four zero bytes.
     static Message Parse(ByteView datagram, uint16_t port);
     Bytes Encode(uint16_t port) const;
 };

@@ -5,6 +5,7 @@
 #include "hipsec-test-capture.h"
 
 #include "ns3/hipsec-ikev1-auth.h"
+#include "ns3/hipsec-ikev1-child.h"
 
 namespace ns3::hipsec::test
 {
@@ -116,6 +117,33 @@ HIPSEC_TEST(ParseDeriveDecryptAndVerify)
                    }).empty(),
                   name);
         }
+
+        // Quick mode. Unprotect throws unless HASH(1) and HASH(2) are right.
+        const Message offer = Message::Parse(packets[6].payload, packets[6].path.local.port);
+        const Message choice = Message::Parse(packets[7].payload, packets[7].path.local.port);
+        const Payloads first = phase1.Unprotect(meter, offer, {}, phase1.IvFor(meter, offer.id));
+        const Payloads second =
+            phase1.Unprotect(meter, choice, first.Get(PayloadType::Nonce), phase1.LastBlock(offer));
+        const Proposal proposal = ParseSa(second.Get(PayloadType::Sa))[0];
+        const Algorithm& esp =
+            Named(std::string("aes128-cbc-") +
+                  (Contains(capture.Text("esp_proposal"), "sha1") ? "sha1" : "sha256"));
+        const SaKeys keys =
+            ChildKeys(meter,
+                      phase1,
+                      esp,
+                      Reader(proposal.spi).U32(),
+                      {},
+                      Concat({first.Get(PayloadType::Nonce), second.Get(PayloadType::Nonce)}));
+        CHECK(keys.encryption == Logged(capture, "encryption initiator key") &&
+                  keys.integrity == Logged(capture, "integrity initiator key"),
+              name);
+        CHECK(Contains(name, "libipsec") ||
+                  (ChildSuite{&esp,
+                              Contains(name, "tunnel") ? EspMode::Tunnel : EspMode::Transport,
+                              nullptr}
+                       .Matches(proposal.transforms[0])),
+              name);
     }
 }
 

@@ -16,7 +16,7 @@ const std::string MAIN_MODE = "MM1 MM2 MM3 MM4 MM5 MM6";
 Payloads
 PayloadsOf(const Datagram& datagram)
 {
-    const auto message = Message::Parse(datagram.payload, PORT);
+    const auto message = Message::Parse(datagram.payload, ip::IKE_PORT);
     return Payloads::Parse(message.first, message.body);
 }
 

@@ -82,7 +82,8 @@ HIPSEC_TEST(KeyExchangesAgreeAndAreCharged)
         {
             Meter meter(NewProvider(name, 1));
             const KexKey offer = meter.Offer(*group);
-            const auto [reply, secret] = meter.Accept(*group, offer.publicValue);
+            const auto [key, secret] = meter.Accept(*group, offer.publicValue);
+            const Bytes& reply = key.publicValue;
             CHECK(meter.Finish(offer, reply) == secret, name << group->name);
             CHECK(reply.size() == group->publicKeyBytes && secret.size() == group->secretBytes,
                   name << group->name);

@@ -6,6 +6,7 @@
 #include "hipsec-test-network.h"
 
 #include "ns3/hipsec-ikev1-core.h"
+#include "ns3/hipsec-ip-packet.h"
 
 namespace ns3::hipsec::test
 {
@@ -56,12 +57,12 @@ struct IkePair
 
     void ConnectA()
     {
-        a.Connect(net.now, Network::AddressOf(1), Network::PathFrom(0, 1, ike::PORT));
+        a.Connect(net.now, Network::AddressOf(1), Network::PathFrom(0, 1, ip::IKE_PORT));
     }
 
     void ConnectB()
     {
-        b.Connect(net.now, Network::AddressOf(0), Network::PathFrom(1, 0, ike::PORT));
+        b.Connect(net.now, Network::AddressOf(0), Network::PathFrom(1, 0, ip::IKE_PORT));
     }
 
     std::string Open()

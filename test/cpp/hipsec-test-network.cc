@@ -40,8 +40,19 @@ Network::Collect()
                 m_inFlight.emplace(now + delay, datagram);
             }
         }
-        for (const auto& [id, after] : output.timers)
+        for (const SaChange& change : output.sas)
         {
+            sas.emplace_back(host, change);
+        }
+        for (const auto& [id, after, all] : output.timers)
+        {
+            if (all)
+            {
+                std::erase_if(m_timers, [&, &id = id](const auto& timer) {
+                    const auto& [where, other] = timer.first;
+                    return where == host && other.peer == id.peer && other.instance == id.instance;
+                });
+            }
             m_timers.erase({host, id});
             if (after)
             {

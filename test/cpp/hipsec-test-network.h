@@ -45,6 +45,7 @@ class Network
     Duration now{};
     Fate fate;
     std::vector<std::pair<Duration, Datagram>> sent;
+    std::vector<std::pair<size_t, SaChange>> sas; ///< by host
 
   private:
     void Collect();

@@ -1,7 +1,10 @@
 """The launcher, and every example through it."""
 
+import io
+import re
 import subprocess
 
+import pandas as pd
 import pytest
 
 import hipsec
@@ -13,10 +16,26 @@ def launch(root, *arguments, **options):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("hip-handshake", "closed after"), ("ike-busy-cpu", "slowest job took +1")],
+    [
+        ("hip-handshake", "closed after"),
+        ("ike-busy-cpu", "slowest job took .1"),
+        ("hip-ping", "4 packets transmitted, 4 received"),
+        ("ike-throughput", r"^(\d{4}) of \1 packets arrived"),
+        ("hip-handover", "2000000 of 2000000 bytes arrived"),
+    ],
 )
 def test_programs(root, name, expected):
-    assert expected in launch(root, "exec", name, check=True).stdout
+    assert re.search(expected, launch(root, "exec", name, check=True).stdout)
+
+
+def test_fifty_nodes_export_the_standard_columns(root):
+    output = launch(root, "exec", "hip-multi-hop", check=True).stdout
+    rows = pd.read_csv(io.StringIO(output))
+    standard = list(hipsec.run().loc[:, "ok":"responder_mj"])
+    assert list(rows.loc[:, "ok":"responder_mj"]) == standard
+    assert len(rows) == 49
+    assert rows["ok"].mean() > 0.9
+    assert (rows["initiator_mj"] > rows["initiator_cpu_mj"]).all()
 
 
 def test_bad_input_to_a_program_is_no_abort(root):

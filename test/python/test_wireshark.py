@@ -12,6 +12,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is no
 def tshark(folder, row, *fields, where=None):
     command = ["tshark", "-r", folder / f"{row['pcap']}-responder.pcap", "-T", "fields"]
     command += ["-o", "ip.check_checksum:TRUE", "-o", "udp.check_checksum:TRUE"]
+    command += ["-o", "esp.enable_encryption_decode:TRUE"]
+    command += ["-o", "esp.enable_authentication_check:TRUE"]
     command += [f"-e{field}" for field in fields] + (["-Y", where] if where else [])
     keys = {"WIRESHARK_CONFIG_DIR": str(folder / f"{row['pcap']}-keys")}
     done = subprocess.run(
@@ -55,7 +57,7 @@ def test_ikev1_decrypts_with_our_keys(cli, tmp_path, settings, method, fifth):
     [row] = cli.rows("run", "protocol=ikev1", *settings.split(), "--pcap", tmp_path)
     fields = ["isakmp.typepayload", "isakmp.ike.attr.authentication_method", "frame.len"]
     packets = tshark(tmp_path, row, *fields, "udp.checksum.status", "_ws.malformed")
-    assert (packets[0][1], packets[4][0]) == (method, fifth)
+    assert (packets[1][1], packets[4][0]) == (method, fifth)
     assert {tuple(packet[3:]) for packet in packets} == {("1", "")}
     assert sum(int(packet[2]) for packet in packets[: int(row["messages"])]) == int(row["bytes"])
 
@@ -79,3 +81,35 @@ def test_openssl_reads_our_certificates(cli, tmp_path, auth):
     ).stdout.decode()
     assert "IP Address:2001:1" in text
     assert "Unable" not in text
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "protocol=hipv1",
+        "protocol=hipv2 crypto=real cipher=aes256-cbc-sha256 ip=6",
+        "protocol=hipv2 cipher=3des-sha1 esp.udp=true",
+        "protocol=ikev1 cipher=aes128-gcm esp.inner_ip=6",
+        "protocol=ikev1 cipher=null-sha256 esp.mode=transport crypto=real",
+    ],
+)
+def test_esp_decrypts_with_our_keys_across_rekeys(cli, tmp_path, settings):
+    ping = ["experiment=ping", "ping.count=6", "esp.rekey=2s"]
+    [row] = cli.rows("run", *settings.split(), *ping, "--pcap", tmp_path)
+    fields = ["esp.spi", "esp.icv_good", "icmp.type", "icmpv6.type"]
+    packets = tshark(tmp_path, row, *fields, where="esp")
+    assert [packet[2] + packet[3] for packet in packets] in (["8", "0"] * 6, ["128", "129"] * 6)
+    if "ike" in settings:  # HIP's ICV covers a 64-bit sequence number, which tshark 4.0 lacks
+        assert {packet[1] for packet in packets} <= {"1", "True"}
+    assert len({packet[0] for packet in packets}) > 2
+    assert not tshark(tmp_path, row, "frame.number", where="_ws.malformed || (icmp && !esp)")
+
+
+def test_a_move_is_three_updates_with_a_locator_and_an_echo(cli, tmp_path):
+    [row] = cli.rows("run", "experiment=handover", "duration=1s", "--pcap", tmp_path)
+    packets = tshark(tmp_path, row, "hip.type", "_ws.malformed", where="hip.packet_type==16")
+    assert packets[-3:] == [
+        ["65,193,385,61505,61697", ""],
+        ["65,385,449,897,61505,61697", ""],
+        ["449,961,61505,61697", ""],
+    ]

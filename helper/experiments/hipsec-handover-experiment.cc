@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The experiment "handover": the initiator leaves one link for another while a TCP connection is
+// open and the responder pings it. docs/studies.md gives the method.
+
+#include "hipsec-pinger.h"
+#include "hipsec-traffic.h"
+
+#include "ns3/simulator.h"
+#include "ns3/tcp-socket-factory.h"
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+class Handover : public Traffic
+{
+  public:
+    Handover(const Settings& settings, const RunOptions& options)
+        : Traffic(settings, options),
+          m_interval(settings.Span("ping.interval")),
+          m_pinger(Bed().GetNode(0),
+                   Bed().ApplicationAddress(1),
+                   settings.Count("size"),
+                   std::bind_front(&Handover::Replied, this))
+    {
+        auto updated = [this](const Address&) {
+            if (m_attachedAt && !m_update)
+            {
+                m_update = Milliseconds(Simulator::Now() - *m_attachedAt);
+            }
+        };
+        if (settings.Get("protocol").starts_with("hip"))
+        {
+            Connect<const Address&>(Bed().Manager(0), "Moved", updated);
+        }
+        else if (Bed().Manager(0))
+        {
+            Connect<const Address&>(Bed().Manager(0), "Ready", updated);
+        }
+    }
+
+  private:
+    void Start() override
+    {
+        m_server = Socket::CreateSocket(Bed().GetNode(0), TcpSocketFactory::GetTypeId());
+        m_server->Bind(ServerAddress(true));
+        m_server->Listen();
+        m_server->SetAcceptCallback({}, [this](const Ptr<Socket>& connection, const Address&) {
+            connection->SetRecvCallback([](const Ptr<Socket>& socket) {
+                while (const Ptr<Packet> data = socket->Recv())
+                {
+                    socket->Send(data);
+                }
+            });
+        });
+        m_client = Socket::CreateSocket(Bed().GetNode(1), TcpSocketFactory::GetTypeId());
+        m_client->SetRecvCallback([this](const Ptr<Socket>&) {
+            m_echoed = m_tried;
+            if (!m_tried)
+            {
+                Connected();
+            }
+        });
+        m_client->Connect(ServerAddress(false));
+        m_client->Send(Create<Packet>(1));
+    }
+
+    void Keyed() override
+    {
+        // By then TCP has given up.
+        m_deadline = Simulator::Schedule(Minutes(10), [this] { Finish("TCP did not connect"); });
+    }
+
+    void Connected()
+    {
+        m_deadline.Cancel();
+        const Settings& s = GetSettings();
+        // Half-way between two pings.
+        const Time leave = m_interval * (HANDOVER_PINGS_BEFORE + 0.5);
+        const Time arrive = leave + s.Span("handover.gap");
+        m_lastPingAt = Simulator::Now() + arrive + s.Span("duration");
+        Ping();
+        Simulator::Schedule(leave, [this] {
+            m_leftAt = Simulator::Now();
+            Bed().GetLink(0).Detach(1);
+        });
+        Simulator::Schedule(arrive, [this] {
+            m_attachedAt = Simulator::Now();
+            Bed().GetLink(1).Attach(1);
+        });
+        Simulator::Schedule(arrive + s.Span("duration") / 2, [this] { TryConnection(); });
+    }
+
+    void Ping()
+    {
+        m_pinger.Send();
+        if (Simulator::Now() + m_interval <= m_lastPingAt)
+        {
+            Simulator::Schedule(m_interval, [this] { Ping(); });
+            return;
+        }
+        Simulator::Schedule(GetSettings().Span("ping.timeout"), [this] { Conclude(); });
+    }
+
+    void Conclude()
+    {
+        m_echoed ? Finish() : Finish("the connection did not survive the move");
+    }
+
+    void Replied(size_t /*number*/, Time sent)
+    {
+        const Time now = Simulator::Now();
+        if (m_leftAt && !m_recovered)
+        {
+            m_silence = std::max(m_silence, now - m_lastReplyAt.value_or(*m_leftAt));
+            m_recovered = m_attachedAt && sent >= *m_attachedAt;
+        }
+        m_lastReplyAt = now;
+        if (m_recovered)
+        {
+            TryConnection();
+        }
+        if (m_echoed && sent + m_interval > m_lastPingAt)
+        {
+            Conclude();
+        }
+    }
+
+    void TryConnection()
+    {
+        if (!std::exchange(m_tried, true))
+        {
+            m_client->Send(Create<Packet>(1));
+        }
+    }
+
+    void AddColumns(Record& record, bool /*ok*/) const override
+    {
+        const double interruption = Milliseconds(std::max(Time(), m_silence - m_interval));
+        record.Add("update_ms", m_update);
+        record.Add("interruption_ms", m_recovered ? std::optional(interruption) : std::nullopt);
+        record.Add("lost", m_pinger.Unanswered());
+    }
+
+    Time m_interval;
+    Pinger m_pinger;
+    Ptr<Socket> m_server;
+    Ptr<Socket> m_client;
+    EventId m_deadline;
+    Time m_lastPingAt;
+    std::optional<Time> m_leftAt;
+    std::optional<Time> m_attachedAt;
+    std::optional<Time> m_lastReplyAt;
+    std::optional<double> m_update;
+    Time m_silence; ///< the longest between two replies, around the move
+    bool m_recovered = false;
+    bool m_tried = false;
+    bool m_echoed = false;
+};
+
+} // namespace
+
+Result
+RunHandover(const Settings& settings, const RunOptions& options)
+{
+    return Handover(settings, options).Run();
+}
+
+} // namespace ns3::hipsec

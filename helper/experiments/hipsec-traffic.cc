@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-traffic.h"
+
+#include "ns3/inet-socket-address.h"
+#include "ns3/inet6-socket-address.h"
+#include "ns3/simulator.h"
+
+namespace ns3::hipsec
+{
+
+Traffic::Traffic(const Settings& settings, const RunOptions& options)
+    : m_settings(settings),
+      m_detail(options.detail),
+      m_bed(settings, options, 1)
+{
+    if (!m_bed.Manager(1))
+    {
+        return;
+    }
+    Connect<const Address&>(m_bed.Manager(1), "Ready", [this](const Address&) {
+        if (!std::exchange(m_keyed, true))
+        {
+            Keyed();
+        }
+    });
+    Connect<const Address&, const std::string&>(m_bed.Manager(1),
+                                                "Failed",
+                                                [this](const Address&, const std::string& why) {
+                                                    if (!m_keyed)
+                                                    {
+                                                        Finish(why);
+                                                    }
+                                                });
+}
+
+Result
+Traffic::Run()
+{
+    m_bed.Run([this] {
+        Simulator::Schedule(m_settings.Span("time_limit"), [this] {
+            if (!m_keyed)
+            {
+                Finish("time_limit was reached");
+            }
+        });
+        Start();
+        if (!m_bed.Manager(1))
+        {
+            m_keyed = true;
+            Keyed();
+        }
+    });
+    return std::move(m_result);
+}
+
+void
+Traffic::Keyed()
+{
+}
+
+void
+Traffic::Finish(const std::optional<std::string>& failure)
+{
+    if (std::exchange(m_finished, true))
+    {
+        return;
+    }
+    Record& record = m_result.record;
+    m_bed.AddCommonColumns(record, !failure);
+    AddColumns(record, !failure);
+    uint64_t drops = 0;
+    for (uint32_t i : {0, 1})
+    {
+        const auto esp = m_bed.GetNode(i)->GetObject<Esp>();
+        for (size_t reason = 0; esp && reason < ESP_DROP_KINDS; ++reason)
+        {
+            drops += esp->GetDrops(static_cast<EspDrop>(reason));
+        }
+    }
+    const auto esp = m_bed.GetNode(1)->GetObject<Esp>();
+    const bool flat = m_bed.GetNode(1)->GetObject<DevicePower>()->IsFlat();
+    record.Add("rekeys", esp ? esp->GetRekeys() : 0).Add("esp_drops", drops);
+    record.Add("battery_h", m_bed.BatteryHours()).Add("battery_flat", flat);
+    record.Add("elapsed_ms", Milliseconds(m_bed.Elapsed()));
+    record.Add("failure", failure && flat ? "the battery ran out" : failure);
+    if (m_detail)
+    {
+        m_result.charges = m_bed.Charges();
+    }
+    Simulator::Stop();
+}
+
+Address
+Traffic::ServerAddress(bool listening) const
+{
+    const IpAddress address = m_bed.ApplicationAddress(0);
+    if (address.IsV4())
+    {
+        return InetSocketAddress(listening ? Ipv4Address::GetAny() : address.ToIpv4(), PORT);
+    }
+    return Inet6SocketAddress(listening ? Ipv6Address::GetAny() : address.ToIpv6(), PORT);
+}
+
+const Settings&
+Traffic::GetSettings() const
+{
+    return m_settings;
+}
+
+Testbed&
+Traffic::Bed()
+{
+    return m_bed;
+}
+
+} // namespace ns3::hipsec

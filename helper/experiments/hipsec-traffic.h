@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_TRAFFIC_H
+#define HIPSEC_TRAFFIC_H
+
+#include "hipsec-testbed.h"
+
+namespace ns3::hipsec
+{
+
+/// What the experiments that carry data between two nodes share.
+class Traffic
+{
+  public:
+    virtual ~Traffic() = default;
+    Result Run();
+
+  protected:
+    static constexpr uint16_t PORT = 5001;
+
+    Traffic(const Settings& settings, const RunOptions& options);
+
+    /// Sends the first packet, which sets off the handshake.
+    virtual void Start() = 0;
+    /// The initiator has its first keys; under protocol=none, at once.
+    virtual void Keyed();
+    virtual void AddColumns(Record& record, bool ok) const = 0;
+
+    /// Ends the run, which has succeeded unless there is a reason.
+    void Finish(const std::optional<std::string>& failure = {});
+    /// The responder's PORT, as the initiator reaches it or as the responder listens.
+    Address ServerAddress(bool listening) const;
+    const Settings& GetSettings() const;
+    Testbed& Bed();
+
+  private:
+    const Settings& m_settings;
+    bool m_detail;
+    bool m_keyed = false;
+    bool m_finished = false;
+    Result m_result;
+    Testbed m_bed;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_TRAFFIC_H

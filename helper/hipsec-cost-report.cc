@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-cost-report.h"
+
+#include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-key-manager.h"
+#include "ns3/hipsec-text.h"
+
+#include <iomanip>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+/// The share of time that rests on measured costs; 1 if nothing was charged.
+double
+MeasuredShare(const Usage& usage)
+{
+    return usage.Total().IsZero() ? 1
+                                  : Milliseconds(usage.Measured()) / Milliseconds(usage.Total());
+}
+
+template <typename Function>
+std::optional<double>
+Mean(const NodeContainer& nodes, Function valueOf)
+{
+    double sum = 0;
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    {
+        const std::optional<double> value = valueOf(*node);
+        if (!value)
+        {
+            return std::nullopt;
+        }
+        sum += *value;
+    }
+    return sum / nodes.GetN();
+}
+
+/// Quoted, and with an apostrophe in front if a spreadsheet would take it for a formula.
+std::string
+CsvText(const std::string& text)
+{
+    const bool formula = text.find_first_of("=+-@\t\r") == 0;
+    return formula || text.find_first_of(",\"\n") != std::string::npos
+               ? Text(std::quoted((formula ? "'" : "") + text, '"', '"'))
+               : text;
+}
+
+struct CsvCell
+{
+    std::string operator()(std::monostate /*empty*/) const
+    {
+        return {};
+    }
+
+    std::string operator()(const std::string& text) const
+    {
+        return CsvText(text);
+    }
+
+    std::string operator()(const auto& number) const
+    {
+        return Text(std::boolalpha, std::setprecision(12), number);
+    }
+};
+
+} // namespace
+
+CostReport::CostReport(const NodeContainer& initiators, const NodeContainer& responders)
+    : m_roles{{"initiator", initiators}, {"responder", responders}}
+{
+    for (const auto& [role, nodes] : m_roles)
+    {
+        if (nodes.GetN() == 0)
+        {
+            throw InputError("a CostReport needs at least one " + role);
+        }
+        for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+        {
+            RequireDevice(*node);
+            m_joulesAtStart[(*node)->GetId()] =
+                (*node)->GetObject<DevicePower>()->GetTotalEnergyConsumption();
+        }
+    }
+}
+
+std::optional<double>
+CostReport::GetMillijoules(const Ptr<Node>& node) const
+{
+    const auto total = node->GetObject<DevicePower>()->GetMillijoules();
+    return total ? std::optional(*total - (1e3 * m_joulesAtStart.at(node->GetId()))) : std::nullopt;
+}
+
+Usage
+CostReport::GetUsage(const std::string& role) const
+{
+    Usage usage;
+    const NodeContainer& nodes = m_roles.at(role);
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    {
+        usage.Add((*node)->GetObject<DeviceCpu>()->GetUsage());
+    }
+    return usage;
+}
+
+void
+CostReport::AddColumns(Record& record, bool ok) const
+{
+    bool standard = true;
+    uint32_t bits = UINT32_MAX;
+    Usage both;
+    for (const auto& [role, nodes] : m_roles)
+    {
+        both.Add(GetUsage(role));
+        for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+        {
+            const auto manager = (*node)->GetObject<KeyManager>();
+            standard = standard && (!manager || manager->IsStandard());
+            bits = std::min(bits, manager ? manager->GetSecurityBits() : 0);
+        }
+    }
+    record.Add("ok", ok).Add("standard", standard).Add("security_bits", bits);
+    record.Add("measured_share", MeasuredShare(both));
+    for (const auto& [role, nodes] : m_roles)
+    {
+        const Usage usage = GetUsage(role);
+        record.Add(role + "_measured_share", MeasuredShare(usage));
+        record.Add(role + "_cpu_ms", Milliseconds(usage.Total()) / nodes.GetN());
+        record.Add(role + "_cpu_mj", Mean(nodes, [](const Ptr<Node>& node) {
+                       return node->GetObject<DeviceCpu>()->GetOperationMillijoules();
+                   }));
+        record.Add(role + "_mj", Mean(nodes, std::bind_front(&CostReport::GetMillijoules, this)));
+    }
+}
+
+void
+WriteCsv(std::ostream& out, const std::vector<Record>& records)
+{
+    for (const Record& record : records)
+    {
+        std::vector<std::string> names;
+        std::vector<std::string> cells;
+        for (const auto& [name, value] : record.Cells())
+        {
+            names.push_back(CsvText(name));
+            cells.push_back(std::visit(CsvCell(), value));
+        }
+        out << (&record == records.data() ? Join(names, ",") + "\n" : "") << Join(cells, ",")
+            << '\n';
+    }
+}
+
+} // namespace ns3::hipsec

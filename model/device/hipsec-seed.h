@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_SEED_H
+#define HIPSEC_SEED_H
+
+#include "ns3/hipsec-random.h"
+
+#include <memory>
+
+namespace ns3::hipsec
+{
+
+/// Random bytes that depend on ns-3's seed and run number and on the label, and on nothing else.
+std::unique_ptr<RandomSource> RandomFor(std::string_view label);
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_SEED_H

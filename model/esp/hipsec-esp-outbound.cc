@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Packets on their way out (RFC 4301 section 5.1).
+
+#include "hipsec-carried-tags.h"
+#include "hipsec-esp.h"
+
+#include "ns3/simulator.h"
+
+namespace ns3
+{
+
+using namespace hipsec;
+
+namespace
+{
+
+/// Sequence numbers that are kept in hand for the time that a rekey takes.
+constexpr uint64_t SEQUENCE_RESERVE = 1U << 24;
+constexpr uint64_t STACK_LANE = 1ULL << 61;
+
+} // namespace
+
+std::optional<IpAddress>
+Esp::Claims(const IpAddress& destination) const
+{
+    if (!destination.IsRoutable() || m_tap->HasAddress(destination))
+    {
+        return std::nullopt;
+    }
+    // Sockets ask before they have a source or ports, so this errs on the side of taking the
+    // packet.
+    auto sourceIn = [&](const Selector& selector) {
+        return selector.local.IsHost() && selector.local.address.IsV4() == destination.IsV4()
+                   ? selector.local.address
+                   : IpAddress();
+    };
+    for (const auto& [action, protection] : m_policies)
+    {
+        if (action != Action::Bypass && protection.selector.remote.Contains(destination))
+        {
+            return action == Action::Protect ? sourceIn(protection.selector) : IpAddress();
+        }
+    }
+    if (const auto protection =
+            m_keying.resolve ? m_keying.resolve({{}, {destination}}) : std::nullopt)
+    {
+        const auto alias =
+            destination.IsV4() && m_keying.alias ? m_keying.alias(*protection) : std::nullopt;
+        return sourceIn(alias.value_or(protection->selector));
+    }
+    return !m_stackCosts.empty() || m_power->NeedsPackets() ? std::optional(IpAddress())
+                                                            : std::nullopt;
+}
+
+bool
+Esp::ClaimsForwarded(const IpAddress& source, const IpAddress& destination) const
+{
+    return destination.IsRoutable() &&
+           (!m_stackCosts.empty() || std::ranges::any_of(m_policies, [&](const Policy& policy) {
+               const Selector& selector = policy.protection.selector;
+               return policy.action != Action::Bypass && selector.local.Contains(source) &&
+                      selector.remote.Contains(destination);
+           }));
+}
+
+void
+Esp::Send(const Ptr<Packet>& packet)
+{
+    const auto summary = Summarise(packet);
+    if (!summary || !summary->destination.address.IsRoutable())
+    {
+        return; // the tunnel device's own neighbour discovery
+    }
+    if (m_power->IsFlat())
+    {
+        Drop(packet, EspDrop::BatteryFlat);
+        return;
+    }
+    m_power->Wake();
+    const Flow flow = summary->Outbound();
+    const auto [action, protection] = summary->IsExempt() && summary->protocol != ip::UDP
+                                          ? Policy{Action::Bypass, {}}
+                                          : Decide(flow);
+    if (action == Action::Bypass)
+    {
+        Bypass(packet, flow.remote.address.IsV4());
+        return;
+    }
+    Tunnel* tunnel = action == Action::Protect && (m_tunnels.contains(protection.selector) ||
+                                                   !protection.peer.IsUnspecified())
+                         ? &TunnelFor(protection)
+                         : nullptr;
+    const bool viaAlias = tunnel != nullptr && tunnel->alias && tunnel->alias->Matches(flow);
+    if (tunnel == nullptr || !(viaAlias || protection.selector.Matches(flow)))
+    {
+        Drop(packet, EspDrop::Discarded);
+    }
+    else if (tunnel->waiting.size() >= m_queueLimit)
+    {
+        Drop(packet, EspDrop::QueueFull);
+    }
+    else
+    {
+        if (tunnel->alias)
+        {
+            tunnel->usesAlias[(flow.protocol << 16) | flow.local.port] = viaAlias;
+        }
+        tunnel->waiting.push_back(packet);
+    }
+    if (tunnel != nullptr)
+    {
+        Flush(*tunnel);
+    }
+}
+
+void
+Esp::Bypass(const Ptr<Packet>& packet, bool v4)
+{
+    auto release = [this, packet, v4](const DeviceCpu::Report&) {
+        if (!m_tap->Release(packet, v4))
+        {
+            Drop(packet, EspDrop::NoRoute);
+        }
+    };
+    if (m_stackCosts.empty())
+    {
+        release({});
+        return;
+    }
+    Submit(packet,
+           {[this, bytes = packet->GetSize()] {
+                Workload work;
+                AddStackWork(work, bytes);
+                return work;
+            },
+            release,
+            {},
+            STACK_LANE});
+}
+
+void
+Esp::Flush(Tunnel& tunnel)
+{
+    while (!tunnel.waiting.empty())
+    {
+        // Packets on the CPU's queue have yet to take their numbers.
+        if (!tunnel.outbound || IsExpired(tunnel.age) ||
+            tunnel.outbound->Left() < SEQUENCE_RESERVE / 2)
+        {
+            Acquire(tunnel);
+            return;
+        }
+        const Ptr<Packet> packet = tunnel.waiting.front();
+        if (!tunnel.verified)
+        {
+            AgeCredit(tunnel);
+            if (tunnel.credit < packet->GetSize())
+            {
+                return;
+            }
+            tunnel.credit -= packet->GetSize();
+        }
+        tunnel.waiting.pop_front();
+        Encapsulate(tunnel, packet);
+        // One end waits a little longer, so that the two seldom rekey at once.
+        const Selector& selector = tunnel.protection.selector;
+        const double patience = selector.local < selector.remote ? 1 : 1.25;
+        const bool old =
+            (Simulator::Now() - tunnel.age.born).GetDouble() >= patience * m_rekeyAfter.GetDouble();
+        const bool worn = m_rekeyBytes > 0 && static_cast<double>(tunnel.age.bytes) >=
+                                                  patience * static_cast<double>(m_rekeyBytes);
+        if (old || worn || tunnel.outbound->Left() < SEQUENCE_RESERVE)
+        {
+            Acquire(tunnel);
+        }
+    }
+}
+
+void
+Esp::Acquire(Tunnel& tunnel)
+{
+    // Key management says when it fails. It cannot when it has left the matter to a peer that
+    // vanished.
+    const bool awaited = tunnel.acquiredAt && Simulator::Now() - *tunnel.acquiredAt < Minutes(2);
+    if (awaited || !m_keying.acquire || tunnel.protection.peer.IsUnspecified())
+    {
+        return;
+    }
+    tunnel.acquiredAt = Simulator::Now();
+    m_keying.acquire(tunnel.protection);
+}
+
+void
+Esp::Encapsulate(Tunnel& tunnel, const Ptr<Packet>& packet)
+{
+    tunnel.age.bytes += packet->GetSize();
+    tunnel.activity.sent = Duration(Simulator::Now().GetNanoSeconds());
+    const auto outer = Create<Packet>();
+    auto seal = [this, &tunnel, sa = tunnel.outbound, packet, outer] {
+        Bytes inner = BytesOf(packet);
+        const auto summary = ip::Summary::Of(inner);
+        const bool v4 = summary.source.address.IsV4();
+        const bool whole = tunnel.protection.mode == EspMode::Tunnel;
+        const auto payload = std::span(inner).subspan(whole ? 0 : summary.headerBytes);
+        // On the wire, checksums are those of the HITs (RFC 7401 section 4.5.1).
+        if (!whole && v4 && tunnel.alias && Node::ChecksumEnabled())
+        {
+            ip::Readdress(summary.protocol, payload, *tunnel.alias, tunnel.protection.selector);
+        }
+        // The SA of the moment, or if that has gone, the one that the packet was queued for.
+        const Bytes sealed =
+            (tunnel.outbound ? tunnel.outbound : sa)
+                ->Seal(*m_meter, whole ? (v4 ? ip::IPV4 : ip::IPV6) : summary.nextHeader, payload);
+        *outer = Packet(sealed.data(), sealed.size());
+        PackTags(*packet, *outer);
+        Workload work = TakeWork();
+        AddStackWork(work, ip::HeaderBytes(tunnel.path.remote.address.IsV4()) + sealed.size());
+        return work;
+    };
+    Submit(packet,
+           {seal,
+            [this, &tunnel, outer](const DeviceCpu::Report&) { Transmit(outer, tunnel.path); },
+            {},
+            tunnel.lane});
+}
+
+void
+Esp::Transmit(const Ptr<Packet>& outer, const Path& path)
+{
+    m_txTrace(outer);
+    const bool sent = m_tap->HasAddress(path.local.address) &&
+                      (m_udp ? UdpPort::Send(m_node,
+                                             outer,
+                                             {{path.local.address, ip::NAT_PORT},
+                                              {path.remote.address, ip::NAT_PORT}})
+                             : SendIp(m_node, outer, path, ip::ESP));
+    if (!sent)
+    {
+        Drop(outer, EspDrop::NoRoute);
+    }
+}
+
+} // namespace ns3

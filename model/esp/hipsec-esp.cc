@@ -1,0 +1,434 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Set-up, the policy database and the SA database.
+
+#include "hipsec-esp.h"
+
+#include "ns3/boolean.h"
+#include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-seed.h"
+#include "ns3/hipsec-text.h"
+#include "ns3/ipv4.h"
+#include "ns3/ipv6.h"
+#include "ns3/simulator.h"
+#include "ns3/uinteger.h"
+
+#include <cmath>
+
+namespace ns3
+{
+
+using namespace hipsec;
+
+NS_OBJECT_ENSURE_REGISTERED(Esp);
+
+namespace
+{
+
+/// Enough for rekeys that cross or are repeated, with packets still on their way.
+constexpr size_t INBOUND_SAS_KEPT = 4;
+
+/// A line of Wireshark's table esp_sa, for either version of IP.
+std::string
+WiresharkLine(const SaKeys& keys, std::string_view version)
+{
+    static const std::map<std::string, std::string> names{
+        {"aes-cbc", "AES-CBC [RFC3602]"},
+        {"3des-cbc", "TripleDES-CBC [RFC2451]"},
+        {"aes-gcm", "AES-GCM with 16 octet ICV [RFC4106]"},
+        {"sha1", "HMAC-SHA-1-96 [RFC2404]"},
+        {"sha256", "HMAC-SHA-256-128 [RFC4868]"}};
+    const Algorithm& suite = *keys.suite;
+    auto name = [](const std::string& ours) {
+        return names.contains(ours) ? names.at(ours) : "NULL";
+    };
+    auto key = [](const Bytes& bytes) { return bytes.empty() ? "" : "0x" + ToHex(bytes); };
+    return "\"" +
+           Join({std::string(version),
+                 "*",
+                 "*",
+                 key(Writer().U32(keys.spi).Take()),
+                 name(suite.cipher != nullptr ? suite.cipher->family : suite.family),
+                 key(keys.encryption),
+                 name(suite.hash != nullptr ? suite.hash->name : ""),
+                 key(keys.integrity)},
+                "\",\"") +
+           "\"";
+}
+
+} // namespace
+
+TypeId
+Esp::GetTypeId()
+{
+    constexpr auto AT_INSTALL = TypeId::ATTR_GET | TypeId::ATTR_CONSTRUCT;
+    static const TypeId tid =
+        TypeId("ns3::Esp")
+            .SetParent<Object>()
+            .SetGroupName("Hipsec")
+            .AddConstructor<Esp>()
+            .AddAttribute("RekeyAfter",
+                          "An SA of this age is replaced when it is next used.",
+                          TimeValue(Hours(1)),
+                          MakeTimeAccessor(&Esp::m_rekeyAfter),
+                          MakeTimeChecker(MilliSeconds(1)))
+            .AddAttribute("RekeyBytes",
+                          "An SA that has carried this much is replaced; 0 for no limit.",
+                          UintegerValue(0),
+                          MakeUintegerAccessor(&Esp::m_rekeyBytes),
+                          MakeUintegerChecker<uint64_t>())
+            .AddAttribute("Lifetime",
+                          "A negotiated SA of this age is not used any more.",
+                          TimeValue(Hours(8)),
+                          MakeTimeAccessor(&Esp::m_lifetime),
+                          MakeTimeChecker(Seconds(1)))
+            .AddAttribute("LifetimeBytes",
+                          "Nor is one that has carried this much; 0 for no limit.",
+                          UintegerValue(0),
+                          MakeUintegerAccessor(&Esp::m_lifetimeBytes),
+                          MakeUintegerChecker<uint64_t>())
+            .AddAttribute("ReplayWindow",
+                          "How far out of order a packet may come.",
+                          UintegerValue(64),
+                          MakeUintegerAccessor(&Esp::m_replayWindow),
+                          MakeUintegerChecker<uint32_t>(32, ReplayWindow::LARGEST))
+            .AddAttribute("QueueLimit",
+                          "Packets that can wait for keys, for each peer.",
+                          UintegerValue(64),
+                          MakeUintegerAccessor(&Esp::m_queueLimit),
+                          MakeUintegerChecker<uint32_t>(1))
+            .AddAttribute("UdpEncapsulation",
+                          "Whether ESP travels in UDP on port 4500; set it at both ends.",
+                          AT_INSTALL,
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Esp::m_udp),
+                          MakeBooleanChecker())
+            .AddAttribute("Wpa",
+                          "Whether each packet also pays the profile's cost of WPA.",
+                          AT_INSTALL,
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Esp::m_wpa),
+                          MakeBooleanChecker())
+            .AddTraceSource("Drop",
+                            "A packet is dropped.",
+                            MakeTraceSourceAccessor(&Esp::m_dropTrace),
+                            "ns3::Esp::DropCallback")
+            .AddTraceSource("Tx",
+                            "An ESP packet leaves.",
+                            MakeTraceSourceAccessor(&Esp::m_txTrace),
+                            "ns3::Packet::TracedCallback")
+            .AddTraceSource("Rx",
+                            "A decrypted packet goes to IP.",
+                            MakeTraceSourceAccessor(&Esp::m_rxTrace),
+                            "ns3::Packet::TracedCallback")
+            .AddTraceSource("Key",
+                            "An SA, as a line of Wireshark's table.",
+                            MakeTraceSourceAccessor(&Esp::m_keyTrace),
+                            "ns3::KeyManager::KeyCallback");
+    return tid;
+}
+
+void
+Esp::Install(Ptr<Node> node)
+{
+    m_cpu = RequireDevice(node);
+    if (node->GetObject<Esp>())
+    {
+        throw InputError(
+            Text("node ",
+                 node->GetId(),
+                 " already has ESP; to set its attributes, install EspHelper before HIP or IKE"));
+    }
+    m_node = node;
+    m_power = node->GetObject<DevicePower>();
+    m_meter = std::make_unique<Meter>(
+        MakeProvider("model", RandomFor(Text("IVs of node ", node->GetId()))));
+    auto priced = [this](const char* name) {
+        const Algorithm* algorithm = &Catalogue::Builtin().Get(name);
+        const Cost* cost = m_cpu->GetProfile().Find({algorithm, Operation::Packet});
+        return m_cpu->Charges(Operation::Packet) && cost != nullptr &&
+                       cost->callMs + cost->byteMs > 0
+                   ? algorithm
+                   : nullptr;
+    };
+    m_espCost = priced("esp");
+    m_stackCosts = {priced("ip"), m_wpa ? priced("wpa") : nullptr};
+    std::erase(m_stackCosts, nullptr);
+
+    m_tap = IpTap::Install(node,
+                           {std::bind_front(&Esp::Claims, this),
+                            std::bind_front(&Esp::ClaimsForwarded, this),
+                            std::bind_front(&Esp::Send, this),
+                            std::bind_front(&Esp::Admit, this),
+                            [this] {
+                                if (m_keying.addressesChanged)
+                                {
+                                    m_keying.addressesChanged();
+                                }
+                            }});
+    IpReceiver::Install(node, ip::ESP, std::bind_front(&Esp::Receive, this));
+    if (m_udp)
+    {
+        m_port =
+            std::make_unique<UdpPort>(node, ip::NAT_PORT, std::bind_front(&Esp::ReceiveUdp, this));
+    }
+    node->AggregateObject(this);
+}
+
+void
+Esp::DoDispose()
+{
+    m_inbound.clear();
+    m_tunnels.clear();
+    m_port.reset();
+    m_keying = {};
+    m_tap = nullptr;
+    m_power = nullptr;
+    m_cpu = nullptr;
+    m_node = nullptr;
+    Object::DoDispose();
+}
+
+void
+Esp::SetKeying(Keying keying)
+{
+    m_keying = std::move(keying);
+}
+
+void
+Esp::AddInnerAddress(const IpAddress& address)
+{
+    m_tap->AddInnerAddress(address);
+}
+
+void
+Esp::AddPolicy(const Policy& policy)
+{
+    const Selector& selector = policy.protection.selector;
+    if (policy.action == Action::Protect && policy.protection.mode != EspMode::Tunnel &&
+        !(selector.local.IsHost() && selector.remote.IsHost()))
+    {
+        throw InputError("transport and BEET mode protect traffic between two addresses; use "
+                         "tunnel mode for prefixes");
+    }
+    m_policies.push_back(policy);
+}
+
+Esp::Policy
+Esp::Decide(const Flow& flow) const
+{
+    for (const Policy& policy : m_policies)
+    {
+        if (policy.protection.selector.Matches(flow))
+        {
+            return policy;
+        }
+    }
+    const auto protection = m_keying.resolve ? m_keying.resolve(flow) : std::nullopt;
+    if (!protection)
+    {
+        return {Action::Bypass, {}};
+    }
+    return {Action::Protect, *protection};
+}
+
+Esp::Tunnel&
+Esp::TunnelFor(const Protection& protection)
+{
+    auto [entry, isNew] = m_tunnels.try_emplace(protection.selector);
+    Tunnel& tunnel = entry->second;
+    if (isNew)
+    {
+        tunnel.protection = protection;
+        tunnel.alias = m_keying.alias ? m_keying.alias(protection) : std::nullopt;
+        tunnel.lane = (1ULL << 62) | (2 * m_tunnels.size());
+    }
+    return tunnel;
+}
+
+void
+Esp::Apply(const SaChange& change)
+{
+    Tunnel& tunnel = TunnelFor(change.protection);
+    switch (change.kind)
+    {
+    case SaChange::Kind::AddInbound:
+        AddInbound(tunnel, change.keys);
+        break;
+    case SaChange::Kind::AddOutbound:
+        m_rekeys += tunnel.outbound ? 1 : 0;
+        tunnel.outbound = std::make_shared<OutboundSa>(change.keys);
+        tunnel.age = {Simulator::Now()};
+        tunnel.acquiredAt.reset();
+        [[fallthrough]];
+    case SaChange::Kind::Move:
+        tunnel.protection = change.protection;
+        tunnel.path = change.path;
+        tunnel.verified = change.verified;
+        break;
+    case SaChange::Kind::Remove:
+        if (change.keys.spi != 0 && (!tunnel.outbound || tunnel.outbound->Spi() != change.keys.spi))
+        {
+            break;
+        }
+        tunnel.outbound.reset();
+        for (uint32_t spi : std::exchange(tunnel.inbound, {}))
+        {
+            m_inbound.erase(spi);
+        }
+        [[fallthrough]];
+    case SaChange::Kind::Abandon:
+        DropWaiting(tunnel);
+        break;
+    }
+    for (const char* version : {"IPv4", "IPv6"})
+    {
+        if (change.keys.suite != nullptr && !m_keyTrace.IsEmpty())
+        {
+            m_keyTrace("esp_sa", WiresharkLine(change.keys, version));
+        }
+    }
+    Flush(tunnel);
+}
+
+Esp::Inbound::Inbound(const SaKeys& keys, size_t window, Tunnel& owner)
+    : sa(keys, ReplayWindow(window)),
+      tunnel(owner),
+      age{Simulator::Now()}
+{
+}
+
+void
+Esp::AddInbound(Tunnel& tunnel, const SaKeys& keys)
+{
+    // SPIs are random, so two may meet; the earlier SA yields, and its peer finds out by silence.
+    if (const auto taken = m_inbound.find(keys.spi); taken != m_inbound.end())
+    {
+        std::erase(taken->second.tunnel.inbound, keys.spi);
+        m_inbound.erase(taken);
+    }
+    m_inbound.try_emplace(keys.spi, keys, m_replayWindow, tunnel);
+    tunnel.inbound.push_back(keys.spi);
+    if (tunnel.inbound.size() > INBOUND_SAS_KEPT)
+    {
+        m_inbound.erase(tunnel.inbound.front());
+        tunnel.inbound.erase(tunnel.inbound.begin());
+    }
+}
+
+void
+Esp::DropWaiting(Tunnel& tunnel)
+{
+    tunnel.acquiredAt.reset();
+    for (const auto& packet : std::exchange(tunnel.waiting, {}))
+    {
+        Drop(packet, EspDrop::KeyingFailed);
+    }
+}
+
+bool
+Esp::IsExpired(const Age& age) const
+{
+    // Nobody would replace manual keys.
+    return m_keying.acquire && (Simulator::Now() - age.born >= m_lifetime ||
+                                (m_lifetimeBytes > 0 && age.bytes >= m_lifetimeBytes));
+}
+
+// RFC 8046 section 5.6.2.
+void
+Esp::AgeCredit(Tunnel& tunnel)
+{
+    constexpr int64_t INTERVAL_NS = 5'000'000'000;
+    const int64_t intervals =
+        (Simulator::Now() - tunnel.creditAgedAt).GetNanoSeconds() / INTERVAL_NS;
+    if (intervals == 0)
+    {
+        return;
+    }
+    tunnel.credit *= std::pow(7.0 / 8, intervals);
+    tunnel.creditAgedAt += NanoSeconds(intervals * INTERVAL_NS);
+}
+
+void
+Esp::Drop(const Ptr<const Packet>& packet, EspDrop reason)
+{
+    ++m_drops.at(static_cast<size_t>(reason));
+    m_dropTrace(packet, reason);
+}
+
+void
+Esp::Submit(const Ptr<const Packet>& packet, DeviceCpu::Job job)
+{
+    if (!m_cpu->Submit(std::move(job)))
+    {
+        Drop(packet, EspDrop::CpuBusy);
+    }
+}
+
+Workload
+Esp::TakeWork()
+{
+    Workload work = m_meter->TakeWork();
+    if (m_espCost != nullptr)
+    {
+        work.push_back({m_espCost, Operation::Packet, 1, work.empty() ? 0 : work[0].bytes});
+    }
+    return work;
+}
+
+void
+Esp::AddStackWork(Workload& work, size_t bytes) const
+{
+    for (const Algorithm* part : m_stackCosts)
+    {
+        work.push_back({part, Operation::Packet, 1, bytes});
+    }
+}
+
+std::optional<ip::Summary>
+Esp::Summarise(const Ptr<const Packet>& packet)
+{
+    std::array<uint8_t, 128> head{};
+    try
+    {
+        return ip::Summary::Of(ByteView(head).first(packet->CopyData(head.data(), head.size())));
+    }
+    catch (const Malformed&)
+    {
+        return std::nullopt;
+    }
+}
+
+uint64_t
+Esp::GetDrops(EspDrop reason) const
+{
+    return m_drops.at(static_cast<size_t>(reason));
+}
+
+uint64_t
+Esp::GetRekeys() const
+{
+    return m_rekeys;
+}
+
+Time
+Esp::GetLifetime() const
+{
+    return m_lifetime;
+}
+
+bool
+Esp::IsAwaiting(const Selector& selector) const
+{
+    const auto found = m_tunnels.find(selector);
+    return found != m_tunnels.end() && found->second.acquiredAt;
+}
+
+Activity
+Esp::GetActivity(const Selector& selector) const
+{
+    const auto found = m_tunnels.find(selector);
+    return found == m_tunnels.end() ? Activity{} : found->second.activity;
+}
+
+} // namespace ns3

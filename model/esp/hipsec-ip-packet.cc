@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-ip-packet.h"
+
+namespace ns3::hipsec::ip
+{
+namespace
+{
+
+constexpr uint8_t HOP_LIMIT = 64;
+constexpr uint8_t FRAGMENT_HEADER = 44;
+
+bool
+IsPlainExtension(uint8_t header)
+{
+    return header == 0 || header == 43 || header == 60;
+}
+
+} // namespace
+
+Summary
+Summary::Of(ByteView packet)
+{
+    Summary summary;
+    Reader in(packet);
+    const uint8_t first = in.U8();
+    const bool v4 = first >> 4 == 4;
+    summary.headerBytes = v4 ? (first & 0x0f) * 4UL : HeaderBytes(false);
+    if ((!v4 && first >> 4 != 6) || summary.headerBytes < HeaderBytes(true))
+    {
+        throw Malformed("not an IP packet");
+    }
+    in.Get(5);
+    if (v4)
+    {
+        summary.laterFragment = (in.U16() & 0x1fff) != 0;
+        summary.nextHeader = in.Get(4)[1];
+    }
+    else
+    {
+        summary.nextHeader = in.Get(2)[0];
+    }
+    summary.source.address = IpAddress(in.Get(v4 ? 4 : 16));
+    summary.destination.address = IpAddress(in.Get(v4 ? 4 : 16));
+    in.Get(summary.headerBytes - HeaderBytes(v4));
+
+    summary.protocol = summary.nextHeader;
+    while (!v4 && !summary.laterFragment &&
+           (IsPlainExtension(summary.protocol) || summary.protocol == FRAGMENT_HEADER))
+    {
+        const bool fragment = summary.protocol == FRAGMENT_HEADER;
+        summary.protocol = in.U8();
+        const size_t more = in.U8() * 8UL;
+        summary.laterFragment = in.U16() >> 3 != 0 && fragment;
+        in.Get(4 + (fragment ? 0 : more));
+    }
+    if (summary.laterFragment || in.Left() < 4)
+    {
+        return summary;
+    }
+    if (summary.protocol == TCP || summary.protocol == UDP)
+    {
+        summary.source.port = in.U16();
+        summary.destination.port = in.U16();
+    }
+    else
+    {
+        summary.icmpType = in.U8();
+    }
+    return summary;
+}
+
+bool
+Summary::IsExempt() const
+{
+    auto isIke = [](uint16_t port) { return port == IKE_PORT || port == NAT_PORT; };
+    // A later fragment of UDP is of no use without the first, which is checked.
+    return protocol == ESP || protocol == HIP ||
+           (protocol == UDP && (laterFragment || isIke(destination.port))) ||
+           (protocol == ICMPV6 && icmpType >= 133 && icmpType <= 137);
+}
+
+Bytes
+Build(const IpAddress& source, const IpAddress& destination, uint8_t nextHeader, ByteView payload)
+{
+    Writer out(HeaderBytes(false) + payload.size());
+    if (!source.IsV4())
+    {
+        return out.U32(0x60000000)
+            .U16(payload.size())
+            .U8(nextHeader)
+            .U8(HOP_LIMIT)
+            .Put(source.View())
+            .Put(destination.View())
+            .Put(payload)
+            .Take();
+    }
+    Bytes packet = out.U16(0x4500)
+                       .U16(HeaderBytes(true) + payload.size())
+                       .U32(0)
+                       .U8(HOP_LIMIT)
+                       .U8(nextHeader)
+                       .U16(0)
+                       .Put(source.View())
+                       .Put(destination.View())
+                       .Put(payload)
+                       .Take();
+    boost::endian::store_big_u16(&packet[10],
+                                 ~InternetSum({ByteView(packet).first(HeaderBytes(true))}));
+    return packet;
+}
+
+void
+Readdress(uint8_t protocol, std::span<uint8_t> segment, const Selector& from, const Selector& to)
+{
+    const size_t at = protocol == TCP ? 16 : 6;
+    if ((protocol != TCP && protocol != UDP) || segment.size() < at + 2)
+    {
+        return;
+    }
+    const uint16_t checksum = boost::endian::load_big_u16(&segment[at]);
+    if (checksum == 0 && protocol == UDP)
+    {
+        return; // none was computed
+    }
+    // RFC 1624
+    const uint16_t old = InternetSum({from.local.address.View(), from.remote.address.View()});
+    const uint16_t mended = ~InternetSum({to.local.address.View(), to.remote.address.View()},
+                                         (checksum ^ 0xffffU) + (old ^ 0xffffU));
+    boost::endian::store_big_u16(&segment[at], mended == 0 && protocol == UDP ? 0xffff : mended);
+}
+
+} // namespace ns3::hipsec::ip

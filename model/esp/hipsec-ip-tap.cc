@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-ip-tap.h"
+
+#include "hipsec-diverter.h"
+#include "hipsec-node-ip.h"
+
+#include "ns3/boolean.h"
+#include "ns3/ipv4-l3-protocol.h"
+#include "ns3/ipv6-l3-protocol.h"
+#include "ns3/loopback-net-device.h"
+#include "ns3/mac48-address.h"
+#include "ns3/simulator.h"
+#include "ns3/traffic-control-layer.h"
+
+#include <algorithm>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+constexpr uint16_t ETHERTYPE_IPV4 = 0x0800;
+constexpr uint16_t ETHERTYPE_ARP = 0x0806;
+constexpr uint16_t ETHERTYPE_IPV6 = 0x86dd;
+/// Inner packets are never cut up: the outer packet is, if need be.
+constexpr uint16_t TUNNEL_MTU = 65000;
+
+template <typename Ip>
+bool
+IsInterface(const Ptr<Node>& node, const Ptr<NetDevice>& device)
+{
+    const auto ip = node->GetObject<Ip>();
+    return ip && ip->GetInterfaceForDevice(device) >= 0;
+}
+
+} // namespace
+
+TypeId
+IpTap::GetTypeId()
+{
+    static const TypeId tid =
+        TypeId("ns3::hipsec::IpTap").SetParent<Object>().SetGroupName("Hipsec");
+    return tid;
+}
+
+Ptr<IpTap>
+IpTap::Install(const Ptr<Node>& node, Hooks hooks)
+{
+    const auto tap = CreateObject<IpTap>();
+    IpTap* self = PeekPointer(tap);
+    tap->m_node = node;
+    tap->m_hooks = std::move(hooks);
+    tap->m_addresses = AddressesOf(node);
+    const auto device = tap->m_device = CreateObject<TunnelDevice>();
+    device->SetAddress(Mac48Address::Allocate());
+    device->SetMtu(TUNNEL_MTU);
+    device->SetSendCallback(
+        [self](const Ptr<Packet>& packet, const Address&, const Address&, uint16_t) {
+            self->m_hooks.outbound(packet);
+            return true;
+        });
+    node->AddDevice(device);
+
+    const Diversion diversion{device, tap->m_hooks.ownPacket, tap->m_hooks.forwarded, [self] {
+                                  self->InterfacesChanged();
+                              }};
+    if (const auto ipv4 = node->GetObject<Ipv4>())
+    {
+        ipv4->SetRoutingProtocol(CreateObject<Diverter4>(ipv4, diversion));
+        const uint32_t interface = ipv4->AddInterface(device);
+        // OLSR leaves an interface alone if this is its first address, and global routing if it
+        // does not forward.
+        ipv4->AddAddress(interface, {Ipv4Address::GetLoopback(), Ipv4Mask::GetOnes()});
+        ipv4->SetForwarding(interface, false);
+        ipv4->SetUp(interface);
+    }
+    if (const auto ipv6 = node->GetObject<Ipv6>())
+    {
+        ipv6->SetAttribute("StrongEndSystemModel", BooleanValue(false));
+        ipv6->SetRoutingProtocol(CreateObject<Diverter6>(ipv6, diversion));
+        const uint32_t interface = ipv6->AddInterface(device);
+        ipv6->SetForwarding(interface, true); // or it would solicit routers
+        ipv6->SetUp(interface);
+    }
+    tap->DisplaceStack();
+    node->RegisterProtocolHandler(MakeCallback(&IpTap::Receive, self), 0, nullptr);
+    node->AggregateObject(tap);
+    return tap;
+}
+
+void
+IpTap::DoDispose()
+{
+    m_notice.Cancel();
+    m_node = nullptr;
+    m_device = nullptr;
+    Object::DoDispose();
+}
+
+// Raw sockets, and so Ping, see a packet before routing does. Only in place of the stack's own
+// handlers do we come first.
+void
+IpTap::DisplaceStack() const
+{
+    const auto handler =
+        MakeCallback(&TrafficControlLayer::Receive, m_node->GetObject<TrafficControlLayer>());
+    for (uint32_t i = 0; i < 3 * m_node->GetNDevices(); ++i)
+    {
+        m_node->UnregisterProtocolHandler(handler);
+    }
+}
+
+void
+IpTap::InterfacesChanged()
+{
+    if (!m_node)
+    {
+        return;
+    }
+    DisplaceStack(); // a new interface has brought handlers
+    m_addresses = AddressesOf(m_node);
+    // Later, when routes have been set too, and once for all the changes of this instant.
+    if (!m_notice.IsPending())
+    {
+        m_notice = Simulator::ScheduleNow([this] {
+            m_addresses = AddressesOf(m_node);
+            m_hooks.addressesChanged();
+        });
+    }
+}
+
+void
+IpTap::PassUp(const Ptr<NetDevice>& device,
+              const Ptr<const Packet>& packet,
+              uint16_t protocol,
+              const Address& from)
+{
+    const Ptr<Node> node = device->GetNode();
+    if (const auto tap = node->GetObject<IpTap>())
+    {
+        tap->Receive(device, packet, protocol, from, device->GetAddress(), NetDevice::PACKET_HOST);
+    }
+    else
+    {
+        node->GetObject<TrafficControlLayer>()
+            ->Receive(device, packet, protocol, from, device->GetAddress(), NetDevice::PACKET_HOST);
+    }
+}
+
+void
+IpTap::Receive(Ptr<NetDevice> device,
+               Ptr<const Packet> packet,
+               uint16_t protocol,
+               const Address& from,
+               const Address& to,
+               NetDevice::PacketType type)
+{
+    const bool v4 = protocol == ETHERTYPE_IPV4 || protocol == ETHERTYPE_ARP;
+    if (v4 ? !IsInterface<Ipv4>(m_node, device)
+           : protocol != ETHERTYPE_IPV6 || !IsInterface<Ipv6>(m_node, device))
+    {
+        return;
+    }
+    if (DynamicCast<LoopbackNetDevice>(device))
+    {
+        v4 ? m_node->GetObject<Ipv4L3Protocol>()->Receive(device, packet, protocol, from, to, type)
+           : m_node->GetObject<Ipv6L3Protocol>()->Receive(device, packet, protocol, from, to, type);
+        return;
+    }
+    auto admit = [=, this] {
+        m_node->GetObject<TrafficControlLayer>()->Receive(device, packet, protocol, from, to, type);
+    };
+    protocol == ETHERTYPE_ARP ? admit() : m_hooks.inbound(packet, admit);
+}
+
+void
+IpTap::AddInnerAddress(const IpAddress& address)
+{
+    if (const auto ipv4 = m_node->GetObject<Ipv4>(); ipv4 && address.IsV4())
+    {
+        ipv4->AddAddress(ipv4->GetInterfaceForDevice(m_device),
+                         {address.ToIpv4(), Ipv4Mask::GetOnes()});
+    }
+    if (const auto ipv6 = m_node->GetObject<Ipv6>(); ipv6 && !address.IsV4())
+    {
+        ipv6->AddAddress(ipv6->GetInterfaceForDevice(m_device),
+                         {address.ToIpv6(), Ipv6Prefix::GetOnes()},
+                         false);
+    }
+}
+
+bool
+IpTap::HasAddress(const IpAddress& address) const
+{
+    return std::ranges::count(m_addresses, address) > 0;
+}
+
+void
+IpTap::Deliver(const Ptr<Packet>& packet, bool v4) const
+{
+    const Address own = m_device->GetAddress();
+    if (const auto ipv4 = v4 ? m_node->GetObject<Ipv4L3Protocol>() : nullptr)
+    {
+        ipv4->Receive(m_device, packet, ETHERTYPE_IPV4, own, own, NetDevice::PACKET_HOST);
+    }
+    if (const auto ipv6 = v4 ? nullptr : m_node->GetObject<Ipv6L3Protocol>())
+    {
+        ipv6->Receive(m_device, packet, ETHERTYPE_IPV6, own, own, NetDevice::PACKET_HOST);
+    }
+}
+
+bool
+IpTap::Release(const Ptr<Packet>& packet, bool v4) const
+{
+    if (v4)
+    {
+        Ipv4Header header;
+        packet->RemoveHeader(header);
+        const auto route = RealRoute(m_node, packet, header);
+        if (route)
+        {
+            m_node->GetObject<Ipv4>()->SendWithHeader(packet, header, route);
+        }
+        return route != nullptr;
+    }
+    Ipv6Header header;
+    packet->RemoveHeader(header);
+    const auto route = RealRoute(m_node, packet, header);
+    SocketIpv6HopLimitTag hops;
+    hops.SetHopLimit(header.GetHopLimit());
+    packet->ReplacePacketTag(hops);
+    if (route)
+    {
+        m_node->GetObject<Ipv6>()->Send(packet,
+                                        header.GetSource(),
+                                        header.GetDestination(),
+                                        header.GetNextHeader(),
+                                        route);
+    }
+    return route != nullptr;
+}
+
+} // namespace ns3::hipsec

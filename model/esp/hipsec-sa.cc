@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-sa.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+/// The pad length and the next header.
+constexpr size_t TRAILER_BYTES = 2;
+
+size_t
+FixedBytes(const Algorithm& suite)
+{
+    return PacketCipher::HEADER_BYTES + suite.ivBytes + suite.digestBytes;
+}
+
+std::optional<uint32_t>
+High(bool extended, uint64_t number)
+{
+    return extended ? std::optional<uint32_t>(number >> 32) : std::nullopt;
+}
+
+} // namespace
+
+std::string_view
+Name(EspDrop reason)
+{
+    static constexpr std::array<std::string_view, ESP_DROP_KINDS> NAMES{"cleartext",
+                                                                        "discarded",
+                                                                        "queue-full",
+                                                                        "keying-failed",
+                                                                        "cpu-busy",
+                                                                        "no-route",
+                                                                        "unknown-spi",
+                                                                        "expired",
+                                                                        "truncated",
+                                                                        "replayed",
+                                                                        "altered",
+                                                                        "bad-padding",
+                                                                        "wrong-selector",
+                                                                        "battery-flat"};
+    return NAMES.at(static_cast<size_t>(reason));
+}
+
+size_t
+EspPayloadWithin(const Algorithm& suite, size_t bytes)
+{
+    const size_t blocks =
+        bytes > FixedBytes(suite) ? (bytes - FixedBytes(suite)) / suite.blockBytes : 0;
+    return blocks == 0 ? 0 : (blocks * suite.blockBytes) - TRAILER_BYTES;
+}
+
+ReplayWindow::ReplayWindow(size_t size, uint64_t highest)
+    : m_size(std::min(size, LARGEST)),
+      m_highest(highest),
+      m_seen(1)
+{
+}
+
+uint64_t
+ReplayWindow::Extend(uint32_t low) const
+{
+    // The first number with these low bits that is not below the window.
+    const uint64_t bottom = m_highest >= m_size ? m_highest - m_size + 1 : 0;
+    return bottom + static_cast<uint32_t>(low - static_cast<uint32_t>(bottom));
+}
+
+bool
+ReplayWindow::IsNew(uint64_t number) const
+{
+    return number > m_highest || (m_highest - number < m_size && !m_seen[m_highest - number]);
+}
+
+void
+ReplayWindow::Mark(uint64_t number)
+{
+    if (number > m_highest)
+    {
+        m_seen <<= std::min<uint64_t>(number - m_highest, LARGEST);
+        m_highest = number;
+    }
+    m_seen.set(m_highest - number);
+}
+
+OutboundSa::OutboundSa(const SaKeys& keys, uint64_t sent)
+    : m_spi(keys.spi),
+      m_extended(keys.extendedSequence),
+      m_sent(sent),
+      m_cipher(*keys.suite, keys.encryption, keys.integrity)
+{
+}
+
+uint32_t
+OutboundSa::Spi() const
+{
+    return m_spi;
+}
+
+uint64_t
+OutboundSa::Left() const
+{
+    return (m_extended ? std::numeric_limits<uint64_t>::max()
+                       : std::numeric_limits<uint32_t>::max()) -
+           m_sent;
+}
+
+Bytes
+OutboundSa::Seal(Meter& meter, uint8_t nextHeader, ByteView payload, ByteView iv)
+{
+    const Algorithm& suite = m_cipher.Suite();
+    const size_t padding =
+        (suite.blockBytes - ((payload.size() + TRAILER_BYTES) % suite.blockBytes)) %
+        suite.blockBytes;
+    Writer out(FixedBytes(suite) + payload.size() + padding + TRAILER_BYTES);
+    out.U32(m_spi).U32(++m_sent);
+    if (!iv.empty())
+    {
+        out.Put(iv);
+    }
+    else
+    {
+        suite.hash == nullptr ? out.U64(m_sent) : out.Put(meter.Random(suite.ivBytes));
+    }
+    out.Put(payload);
+    for (size_t i = 1; i <= padding; ++i)
+    {
+        out.U8(i);
+    }
+    Bytes packet = out.U8(padding).U8(nextHeader).Zeros(suite.digestBytes).Take();
+    meter.Seal(m_cipher, packet, High(m_extended, m_sent));
+    return packet;
+}
+
+InboundSa::InboundSa(const SaKeys& keys, const ReplayWindow& window)
+    : m_extended(keys.extendedSequence),
+      m_window(window),
+      m_cipher(*keys.suite, keys.encryption, keys.integrity)
+{
+}
+
+std::variant<InboundSa::Opened, EspDrop>
+InboundSa::Open(Meter& meter, std::span<uint8_t> packet)
+{
+    const Algorithm& suite = m_cipher.Suite();
+    if (packet.size() <= FixedBytes(suite) ||
+        (packet.size() - FixedBytes(suite)) % suite.blockBytes != 0)
+    {
+        return EspDrop::Truncated;
+    }
+    const uint32_t low = Reader(packet.subspan(4)).U32();
+    const uint64_t number = m_extended ? m_window.Extend(low) : low;
+    if (!m_window.IsNew(number))
+    {
+        return EspDrop::Replayed;
+    }
+    if (!meter.Open(m_cipher, packet, High(m_extended, number)))
+    {
+        return EspDrop::Altered;
+    }
+    m_window.Mark(number);
+
+    const ByteView plain = packet.subspan(PacketCipher::HEADER_BYTES + suite.ivBytes,
+                                          packet.size() - FixedBytes(suite));
+    const size_t padding = plain[plain.size() - TRAILER_BYTES];
+    if (padding + TRAILER_BYTES > plain.size())
+    {
+        return EspDrop::BadPadding;
+    }
+    const size_t length = plain.size() - TRAILER_BYTES - padding;
+    for (size_t i = 0; i < padding; ++i)
+    {
+        if (plain[length + i] != i + 1)
+        {
+            return EspDrop::BadPadding;
+        }
+    }
+    return Opened{plain.back(), plain.first(length)};
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_HIP_ASSOCIATION_H
+#define HIPSEC_HIP_ASSOCIATION_H
+
+#include "hipsec-hip-keymat.h"
+
+#include "ns3/hipsec-core.h"
+
+namespace ns3::hipsec::hip
+{
+
+/// RFC 7401 section 4.4.2. UNASSOCIATED is the absence of an association.
+enum class State : uint8_t
+{
+    I1Sent,
+    I2Sent,
+    R2Sent,
+    Established,
+    Closing,
+    Closed,
+    Failed,
+};
+
+/// A rekey under way (RFC 7402 sections 6.8 to 6.10).
+struct Rekeying
+{
+    EspInfo ours;
+    std::optional<KexKey> key;        ///< if ours comes with a new DH key
+    std::optional<uint32_t> firstSeq; ///< of the first UPDATE that carried ours
+    bool acknowledged = false;
+    std::optional<EspInfo> theirs;
+    Keys keys; ///< once theirs has come
+};
+
+/// What UPDATEs have said and have yet to say.
+struct Updates
+{
+    uint32_t nextSeq = 0;
+    std::optional<Message> outstanding; ///< it carries all that has not been acknowledged
+    unsigned sent = 0;
+    std::optional<uint32_t> peerSeq;
+    std::optional<Message> answer; ///< the one that acknowledged that
+
+    bool announce = false; ///< our locators
+    bool renew = false;    ///< our registration
+    std::optional<Rekeying> rekey;
+    Bytes challenge;    ///< which verifies the peer's address when it comes back
+    Bytes echo;         ///< the peer's last challenge
+    bool grant = false; ///< whether the peer's last UPDATE asked for registration
+};
+
+struct Association
+{
+    State state = State::I1Sent;
+    Hit peer;
+    Path path;
+    std::vector<IpAddress> locators;  ///< the peer's, the preferred one first
+    std::vector<IpAddress> verified;  ///< those of them that are ACTIVE
+    std::vector<IpAddress> announced; ///< ours, as the peer has them
+
+    PublicKey peerKey;
+    Bytes peerHostId; ///< the whole parameter from R1, until R2 has been checked
+    uint64_t r1Counter = 0;
+    KexKey ownKey;
+    Bytes peerValue;
+    KeySource source;
+    SessionKeys keys;
+    const Algorithm* espSuite{};
+    uint32_t inboundSpi = 0;
+    uint32_t outboundSpi = 0;
+
+    /// Puzzles given out before this one belong to an earlier exchange with the peer.
+    std::optional<uint32_t> firstFreshPuzzle;
+    Request request;
+    Bytes answered; ///< the last request from the peer, and what answered it
+    Datagram answer;
+    Bytes closeEcho;
+    std::string lastNotice;
+
+    Updates updates;
+    bool offersRendezvous = false;
+    /// Until when one of the two is registered with the other.
+    Duration registeredUntil{};
+
+    bool IsOpen() const
+    {
+        return state == State::R2Sent || state == State::Established;
+    }
+};
+
+} // namespace ns3::hipsec::hip
+
+#endif // HIPSEC_HIP_ASSOCIATION_H
