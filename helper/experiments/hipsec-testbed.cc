@@ -108,6 +108,7 @@ Testbed::InstallEsp() const
         return;
     }
     EspHelper esp;
+    esp.SetAttribute("Shortcuts", BooleanValue(true));
     esp.SetAttribute("Wpa", BooleanValue(s.Flag("link.wpa")));
     if (s.CarriesData())
     {

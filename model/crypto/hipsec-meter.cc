@@ -29,6 +29,12 @@ Meter::SetKeysCached(bool cached)
     m_keysCached = cached;
 }
 
+void
+Meter::SetPacketStandIns(bool standIns)
+{
+    m_packetStandIns = standIns;
+}
+
 Workload
 Meter::TakeWork()
 {
@@ -87,6 +93,7 @@ Meter::Decrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data
 void
 Meter::RecordPacket(const Algorithm& suite, size_t bytes, std::optional<Operation> ciphering)
 {
+    m_work.reserve(4); // with the costs of the packet path
     const size_t covered = bytes - suite.digestBytes;
     const Algorithm* cipher = suite.hash == nullptr ? &suite : suite.cipher;
     if (cipher != nullptr && ciphering)
@@ -104,13 +111,14 @@ void
 Meter::Seal(PacketCipher& cipher, std::span<uint8_t> packet, std::optional<uint32_t> high)
 {
     RecordPacket(cipher.Suite(), packet.size(), Operation::Encrypt);
-    cipher.Seal(packet, high);
+    m_packetStandIns ? void(cipher.StandIn(true, packet, high)) : cipher.Seal(packet, high);
 }
 
 bool
 Meter::Open(PacketCipher& cipher, std::span<uint8_t> packet, std::optional<uint32_t> high)
 {
-    const bool intact = cipher.Open(packet, high);
+    const bool intact =
+        m_packetStandIns ? cipher.StandIn(false, packet, high) : cipher.Open(packet, high);
     RecordPacket(cipher.Suite(),
                  packet.size(),
                  intact || cipher.Suite().hash == nullptr ? std::optional(Operation::Decrypt)

@@ -37,6 +37,8 @@ class Meter
     Provider& GetProvider();
     /// Whether key-exchange keys are made ahead of time, and so not charged for.
     void SetKeysCached(bool cached);
+    /// Whether Seal and Open make stand-in bytes.
+    void SetPacketStandIns(bool standIns);
     /// What was recorded since the last call.
     Workload TakeWork();
 
@@ -100,6 +102,7 @@ class Meter
     std::unique_ptr<Provider> m_provider;
     AttemptBudget m_budget;
     bool m_keysCached = false;
+    bool m_packetStandIns = false;
     Workload m_work;
 };
 

@@ -31,6 +31,9 @@ class PacketCipher
     /// False, with the payload of no use, if the ICV is wrong.
     bool Open(std::span<uint8_t> packet, std::optional<uint32_t> high);
 
+    /// In place of Seal or Open: bytes of the same size, quickly.
+    bool StandIn(bool sealing, std::span<uint8_t> packet, std::optional<uint32_t> high);
+
   private:
     struct State;
     void Key(bool sealing);
@@ -38,6 +41,7 @@ class PacketCipher
     const Algorithm& m_suite;
     Bytes m_encryptionKey;
     Bytes m_integrityKey;
+    uint64_t m_standInKey = 0;
     std::unique_ptr<State> m_state; ///< made at first use: many SAs never carry a packet
 };
 

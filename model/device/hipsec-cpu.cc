@@ -142,7 +142,8 @@ DeviceCpu::Submit(Job job)
         m_dropTrace();
         return false;
     }
-    m_queue.push_back({std::move(job), Simulator::Now()});
+    canStart&& m_queue.empty() ? Start({std::move(job), Simulator::Now()})
+                               : m_queue.push_back({std::move(job), Simulator::Now()});
     Dispatch();
     return true;
 }
@@ -211,8 +212,10 @@ DeviceCpu::Start(Waiting waiting)
     const auto running = m_running.insert(
         m_running.end(),
         {std::move(waiting.job), {waiting.submitted, Simulator::Now(), Simulator::Now(), {}}, {}});
+    const Workload workload = running->job.run ? running->job.run() : Workload();
     std::vector<Charge> charges;
-    for (const Work& work : running->job.run ? running->job.run() : Workload())
+    charges.reserve(workload.size());
+    for (const Work& work : workload)
     {
         if (Charges(work.operation))
         {
@@ -229,7 +232,7 @@ DeviceCpu::Start(Waiting waiting)
     {
         total += charge.time;
     }
-    const Time duration = Scale(total, 1 / (1 - m_backgroundLoad));
+    const Time duration = m_backgroundLoad > 0 ? Scale(total, 1 / (1 - m_backgroundLoad)) : total;
     running->report.charges = std::move(charges);
     running->report.finished += duration;
     running->end = Simulator::Schedule(duration, [this, running] { Finish(running); });
@@ -337,11 +340,11 @@ DeviceCpu::GetMilliwattsAbove(double idle) const
     double milliwatts = 0;
     for (const Running& running : m_running)
     {
-        const double seconds = (running.report.finished - running.report.started).GetSeconds();
+        const double seconds = SecondsOf(running.report.finished - running.report.started);
         for (const Charge& charge : running.report.charges)
         {
             milliwatts += seconds > 0 && charge.millijoules
-                              ? (*charge.millijoules - (idle * charge.time.GetSeconds())) / seconds
+                              ? (*charge.millijoules - (idle * SecondsOf(charge.time))) / seconds
                               : 0;
         }
     }

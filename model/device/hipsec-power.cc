@@ -103,7 +103,7 @@ DevicePower::Update()
     {
         m_source->UpdateEnergySource(); // at the current that has flowed until now
     }
-    m_millijoules += m_milliwatts * (now - m_updatedAt).GetSeconds();
+    m_millijoules += m_milliwatts * SecondsOf(now - m_updatedAt);
     m_updatedAt = now;
     const double idle = m_idleMw.value_or(0);
     m_milliwatts = IsAwake() ? idle + m_cpu->GetMilliwattsAbove(idle) : m_sleepMw;

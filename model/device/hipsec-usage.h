@@ -10,6 +10,13 @@
 namespace ns3::hipsec
 {
 
+/// As Time::GetSeconds, without its 128-bit arithmetic.
+inline double
+SecondsOf(Time time)
+{
+    return static_cast<double>(time.GetNanoSeconds()) / 1e9;
+}
+
 /// Work with its price.
 struct Charge
 {

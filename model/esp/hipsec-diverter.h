@@ -75,10 +75,10 @@ class Diverter : public List
     bool RouteInput(Ptr<const Packet> packet,
                     const Header& header,
                     Ptr<const NetDevice> from,
-                    const typename Protocol::UnicastForwardCallback& forward,
-                    const typename Protocol::MulticastForwardCallback& multicast,
-                    const typename Protocol::LocalDeliverCallback& deliver,
-                    const typename Protocol::ErrorCallback& fail) override
+                    const Protocol::UnicastForwardCallback& forward,
+                    const Protocol::MulticastForwardCallback& multicast,
+                    const Protocol::LocalDeliverCallback& deliver,
+                    const Protocol::ErrorCallback& fail) override
     {
         const bool ours = m_ip->GetInterfaceForAddress(header.GetDestination()) >= 0;
         if (from == m_diversion.device)

@@ -6,8 +6,6 @@
 #include "hipsec-esp.h"
 
 #include "ns3/inet-socket-address.h"
-#include "ns3/ipv4.h"
-#include "ns3/ipv6.h"
 #include "ns3/object-map.h"
 #include "ns3/simulator.h"
 #include "ns3/tcp-l4-protocol.h"
@@ -182,7 +180,7 @@ Esp::Decapsulate(Bytes bytes)
                           tunnel.alias->local.address,
                           nextHeader,
                           payload);
-        if (Node::ChecksumEnabled())
+        if (m_checksums)
         {
             ip::Readdress(nextHeader,
                           std::span(inner).last(payload.size()),
@@ -218,12 +216,11 @@ Esp::Decapsulate(Bytes bytes)
 bool
 Esp::IsForAlias(Tunnel& tunnel, uint8_t protocol, ByteView segment) const
 {
-    if (!m_node->GetObject<Ipv6>() || protocol == ip::ICMP)
+    if (!m_hasIpv6 || protocol == ip::ICMP)
     {
         return true;
     }
-    if (!m_node->GetObject<Ipv4>() || (protocol != ip::TCP && protocol != ip::UDP) ||
-        segment.size() < 4)
+    if (!m_hasIpv4 || (protocol != ip::TCP && protocol != ip::UDP) || segment.size() < 4)
     {
         return false;
     }

@@ -28,6 +28,10 @@ Esp::Claims(const IpAddress& destination) const
     {
         return std::nullopt;
     }
+    if (m_lastClaim && m_lastClaim->first == destination)
+    {
+        return m_lastClaim->second;
+    }
     // Sockets ask before they have a source or ports, so this errs on the side of taking the
     // packet.
     auto sourceIn = [&](const Selector& selector) {
@@ -79,6 +83,11 @@ Esp::Send(const Ptr<Packet>& packet)
     }
     m_power->Wake();
     const Flow flow = summary->Outbound();
+    if (m_lastFlow && m_lastFlow->first == flow && !summary->IsExempt())
+    {
+        Enqueue(*m_lastFlow->second, packet);
+        return;
+    }
     const auto [action, protection] = summary->IsExempt() && summary->protocol != ip::UDP
                                           ? Policy{Action::Bypass, {}}
                                           : Decide(flow);
@@ -95,23 +104,30 @@ Esp::Send(const Ptr<Packet>& packet)
     if (tunnel == nullptr || !(viaAlias || protection.selector.Matches(flow)))
     {
         Drop(packet, EspDrop::Discarded);
+        return;
     }
-    else if (tunnel->waiting.size() >= m_queueLimit)
+    if (tunnel->alias)
     {
-        Drop(packet, EspDrop::QueueFull);
+        tunnel->usesAlias[(flow.protocol << 16) | flow.local.port] = viaAlias;
     }
-    else
+    if (tunnel->outbound)
     {
-        if (tunnel->alias)
+        m_lastFlow = {flow, tunnel};
+        m_lastClaim.reset();
+        if (const auto source = Claims(flow.remote.address))
         {
-            tunnel->usesAlias[(flow.protocol << 16) | flow.local.port] = viaAlias;
+            m_lastClaim = {flow.remote.address, *source};
         }
-        tunnel->waiting.push_back(packet);
     }
-    if (tunnel != nullptr)
-    {
-        Flush(*tunnel);
-    }
+    Enqueue(*tunnel, packet);
+}
+
+void
+Esp::Enqueue(Tunnel& tunnel, const Ptr<Packet>& packet)
+{
+    tunnel.waiting.size() < m_queueLimit ? tunnel.waiting.push_back(packet)
+                                         : Drop(packet, EspDrop::QueueFull);
+    Flush(tunnel);
 }
 
 void
@@ -204,7 +220,7 @@ Esp::Encapsulate(Tunnel& tunnel, const Ptr<Packet>& packet)
         const bool whole = tunnel.protection.mode == EspMode::Tunnel;
         const auto payload = std::span(inner).subspan(whole ? 0 : summary.headerBytes);
         // On the wire, checksums are those of the HITs (RFC 7401 section 4.5.1).
-        if (!whole && v4 && tunnel.alias && Node::ChecksumEnabled())
+        if (!whole && v4 && tunnel.alias && m_checksums)
         {
             ip::Readdress(summary.protocol, payload, *tunnel.alias, tunnel.protection.selector);
         }
@@ -234,7 +250,7 @@ Esp::Transmit(const Ptr<Packet>& outer, const Path& path)
                                              outer,
                                              {{path.local.address, ip::NAT_PORT},
                                               {path.remote.address, ip::NAT_PORT}})
-                             : SendIp(m_node, outer, path, ip::ESP));
+                             : m_tap->Send(outer, path, ip::ESP));
     if (!sent)
     {
         Drop(outer, EspDrop::NoRoute);

@@ -11,6 +11,7 @@
 #include "ns3/ipv4.h"
 #include "ns3/ipv6.h"
 #include "ns3/simulator.h"
+#include "ns3/string.h"
 #include "ns3/uinteger.h"
 
 #include <cmath>
@@ -109,6 +110,19 @@ Esp::GetTypeId()
                           BooleanValue(false),
                           MakeBooleanAccessor(&Esp::m_wpa),
                           MakeBooleanChecker())
+            .AddAttribute(
+                "Crypto",
+                "real, or model: stand-in bytes unless ns-3's checksums are on, as for a capture.",
+                StringValue("model"),
+                MakeStringAccessor(&Esp::m_provider),
+                MakeStringChecker())
+            .AddAttribute("Shortcuts",
+                          "Runs faster, but IP's trace sources and FlowMonitor miss packets, and "
+                          "TCP's TOS and TTL are fixed. Ignored when ns-3's checksums are on.",
+                          AT_INSTALL,
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Esp::m_shortcuts),
+                          MakeBooleanChecker())
             .AddTraceSource("Drop",
                             "A packet is dropped.",
                             MakeTraceSourceAccessor(&Esp::m_dropTrace),
@@ -142,7 +156,10 @@ Esp::Install(Ptr<Node> node)
     m_node = node;
     m_power = node->GetObject<DevicePower>();
     m_meter = std::make_unique<Meter>(
-        MakeProvider("model", RandomFor(Text("IVs of node ", node->GetId()))));
+        MakeProvider(m_provider, RandomFor(Text("IVs of node ", node->GetId()))));
+    m_hasIpv4 = node->GetObject<Ipv4>() != nullptr;
+    m_hasIpv6 = node->GetObject<Ipv6>() != nullptr;
+    Simulator::ScheduleNow(&Esp::ChooseFidelity, this); // a capture may yet be asked for
     auto priced = [this](const char* name) {
         const Algorithm* algorithm = &Catalogue::Builtin().Get(name);
         const Cost* cost = m_cpu->GetProfile().Find({algorithm, Operation::Packet});
@@ -173,6 +190,17 @@ Esp::Install(Ptr<Node> node)
             std::make_unique<UdpPort>(node, ip::NAT_PORT, std::bind_front(&Esp::ReceiveUdp, this));
     }
     node->AggregateObject(this);
+}
+
+void
+Esp::ChooseFidelity()
+{
+    m_checksums = Node::ChecksumEnabled();
+    m_meter->SetPacketStandIns(m_provider == "model" && !m_checksums);
+    if (m_shortcuts && !m_checksums)
+    {
+        m_tap->TakeShortcuts([this](const Ptr<Packet>& packet) { Receive(packet, {}); });
+    }
 }
 
 void
@@ -212,6 +240,8 @@ Esp::AddPolicy(const Policy& policy)
                          "tunnel mode for prefixes");
     }
     m_policies.push_back(policy);
+    m_lastFlow.reset();
+    m_lastClaim.reset();
 }
 
 Esp::Policy
@@ -249,6 +279,8 @@ Esp::TunnelFor(const Protection& protection)
 void
 Esp::Apply(const SaChange& change)
 {
+    m_lastFlow.reset();
+    m_lastClaim.reset();
     Tunnel& tunnel = TunnelFor(change.protection);
     switch (change.kind)
     {

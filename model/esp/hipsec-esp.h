@@ -114,6 +114,7 @@ class Esp : public Object
     };
 
     // hipsec-esp.cc
+    void ChooseFidelity();
     Tunnel& TunnelFor(const hipsec::Protection& protection);
     void AddInbound(Tunnel& tunnel, const hipsec::SaKeys& keys);
     void DropWaiting(Tunnel& tunnel);
@@ -129,6 +130,8 @@ class Esp : public Object
     bool ClaimsForwarded(const hipsec::IpAddress& source,
                          const hipsec::IpAddress& destination) const;
     void Send(const Ptr<Packet>& packet);
+    /// Into the tunnel's queue, and on if it has keys.
+    void Enqueue(Tunnel& tunnel, const Ptr<Packet>& packet);
     void Bypass(const Ptr<Packet>& packet, bool v4);
     void Flush(Tunnel& tunnel);
     void Acquire(Tunnel& tunnel);
@@ -150,8 +153,13 @@ class Esp : public Object
     uint32_t m_queueLimit{};
     bool m_udp{};
     bool m_wpa{};
+    bool m_shortcuts{};
+    std::string m_provider;
+    bool m_checksums{};
 
     Ptr<Node> m_node;
+    bool m_hasIpv4{};
+    bool m_hasIpv6{};
     Ptr<DeviceCpu> m_cpu;
     Ptr<DevicePower> m_power;
     Ptr<hipsec::IpTap> m_tap;
@@ -163,6 +171,11 @@ class Esp : public Object
     std::vector<Policy> m_policies;
     std::map<hipsec::Selector, Tunnel> m_tunnels;
     std::map<uint32_t, Inbound> m_inbound;
+    // Most packets are like the last. These hold while a tunnel's keys are in place, since then its
+    // peer is known; a new policy or SA clears them.
+    std::optional<std::pair<hipsec::Flow, Tunnel*>> m_lastFlow;
+    std::optional<std::pair<hipsec::IpAddress, hipsec::IpAddress>>
+        m_lastClaim; ///< destination, source
 
     std::array<uint64_t, hipsec::ESP_DROP_KINDS> m_drops{};
     uint64_t m_rekeys = 0;

@@ -6,11 +6,13 @@
 #include "hipsec-node-ip.h"
 
 #include "ns3/boolean.h"
+#include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-l3-protocol.h"
 #include "ns3/ipv6-l3-protocol.h"
 #include "ns3/loopback-net-device.h"
 #include "ns3/mac48-address.h"
 #include "ns3/simulator.h"
+#include "ns3/tcp-l4-protocol.h"
 #include "ns3/traffic-control-layer.h"
 
 #include <algorithm>
@@ -26,15 +28,16 @@ constexpr uint16_t ETHERTYPE_IPV6 = 0x86dd;
 /// Inner packets are never cut up: the outer packet is, if need be.
 constexpr uint16_t TUNNEL_MTU = 65000;
 
-template <typename Ip>
 bool
-IsInterface(const Ptr<Node>& node, const Ptr<NetDevice>& device)
+IsInterface(const auto& ip, const Ptr<NetDevice>& device)
 {
-    const auto ip = node->GetObject<Ip>();
     return ip && ip->GetInterfaceForDevice(device) >= 0;
 }
 
 } // namespace
+
+IpTap::IpTap() = default;
+IpTap::~IpTap() = default;
 
 TypeId
 IpTap::GetTypeId()
@@ -50,6 +53,9 @@ IpTap::Install(const Ptr<Node>& node, Hooks hooks)
     const auto tap = CreateObject<IpTap>();
     IpTap* self = PeekPointer(tap);
     tap->m_node = node;
+    tap->m_ipv4 = node->GetObject<Ipv4L3Protocol>();
+    tap->m_ipv6 = node->GetObject<Ipv6L3Protocol>();
+    tap->m_trafficControl = node->GetObject<TrafficControlLayer>();
     tap->m_hooks = std::move(hooks);
     tap->m_addresses = AddressesOf(node);
     const auto device = tap->m_device = CreateObject<TunnelDevice>();
@@ -67,6 +73,7 @@ IpTap::Install(const Ptr<Node>& node, Hooks hooks)
                               }};
     if (const auto ipv4 = node->GetObject<Ipv4>())
     {
+        tap->m_realRouting4 = ipv4->GetRoutingProtocol();
         ipv4->SetRoutingProtocol(CreateObject<Diverter4>(ipv4, diversion));
         const uint32_t interface = ipv4->AddInterface(device);
         // OLSR leaves an interface alone if this is its first address, and global routing if it
@@ -94,6 +101,12 @@ IpTap::DoDispose()
 {
     m_notice.Cancel();
     m_node = nullptr;
+    m_tcp = nullptr;
+    m_interface4 = nullptr;
+    m_ipv4 = nullptr;
+    m_ipv6 = nullptr;
+    m_realRouting4 = nullptr;
+    m_trafficControl = nullptr;
     m_device = nullptr;
     Object::DoDispose();
 }
@@ -157,26 +170,30 @@ IpTap::Receive(Ptr<NetDevice> device,
                NetDevice::PacketType type)
 {
     const bool v4 = protocol == ETHERTYPE_IPV4 || protocol == ETHERTYPE_ARP;
-    if (v4 ? !IsInterface<Ipv4>(m_node, device)
-           : protocol != ETHERTYPE_IPV6 || !IsInterface<Ipv6>(m_node, device))
+    if (v4 ? !IsInterface(m_ipv4, device)
+           : protocol != ETHERTYPE_IPV6 || !IsInterface(m_ipv6, device))
     {
         return;
     }
-    if (DynamicCast<LoopbackNetDevice>(device))
+    if (const NetDevice& kind = *device; typeid(kind) == typeid(LoopbackNetDevice))
     {
-        v4 ? m_node->GetObject<Ipv4L3Protocol>()->Receive(device, packet, protocol, from, to, type)
-           : m_node->GetObject<Ipv6L3Protocol>()->Receive(device, packet, protocol, from, to, type);
+        v4 ? m_ipv4->Receive(device, packet, protocol, from, to, type)
+           : m_ipv6->Receive(device, packet, protocol, from, to, type);
         return;
     }
     auto admit = [=, this] {
-        m_node->GetObject<TrafficControlLayer>()->Receive(device, packet, protocol, from, to, type);
+        if (protocol != ETHERTYPE_IPV4 || !ShortcutToEsp(device, *packet))
+        {
+            m_trafficControl->Receive(device, packet, protocol, from, to, type);
+        }
     };
-    protocol == ETHERTYPE_ARP ? admit() : m_hooks.inbound(packet, admit);
+    protocol == ETHERTYPE_ARP ? admit() : m_hooks.inbound(packet, std::move(admit));
 }
 
 void
 IpTap::AddInnerAddress(const IpAddress& address)
 {
+    m_innerAddresses.push_back(address);
     if (const auto ipv4 = m_node->GetObject<Ipv4>(); ipv4 && address.IsV4())
     {
         ipv4->AddAddress(ipv4->GetInterfaceForDevice(m_device),
@@ -199,15 +216,38 @@ IpTap::HasAddress(const IpAddress& address) const
 void
 IpTap::Deliver(const Ptr<Packet>& packet, bool v4) const
 {
+    if (v4 && ShortcutToTcp(packet))
+    {
+        return;
+    }
     const Address own = m_device->GetAddress();
-    if (const auto ipv4 = v4 ? m_node->GetObject<Ipv4L3Protocol>() : nullptr)
+    if (v4 && m_ipv4)
     {
-        ipv4->Receive(m_device, packet, ETHERTYPE_IPV4, own, own, NetDevice::PACKET_HOST);
+        m_ipv4->Receive(m_device, packet, ETHERTYPE_IPV4, own, own, NetDevice::PACKET_HOST);
     }
-    if (const auto ipv6 = v4 ? nullptr : m_node->GetObject<Ipv6L3Protocol>())
+    if (!v4 && m_ipv6)
     {
-        ipv6->Receive(m_device, packet, ETHERTYPE_IPV6, own, own, NetDevice::PACKET_HOST);
+        m_ipv6->Receive(m_device, packet, ETHERTYPE_IPV6, own, own, NetDevice::PACKET_HOST);
     }
+}
+
+bool
+IpTap::Send(const Ptr<Packet>& packet, const Path& path, uint8_t protocol) const
+{
+    if (!path.remote.address.IsV4() || !m_ipv4)
+    {
+        return SendIp(m_node, packet, path, protocol);
+    }
+    Ipv4Header header;
+    header.SetDestination(path.remote.address.ToIpv4());
+    header.SetProtocol(protocol);
+    Socket::SocketErrno error{};
+    const auto route = m_realRouting4->RouteOutput(packet, header, nullptr, error);
+    if (route)
+    {
+        m_ipv4->Send(packet, path.local.address.ToIpv4(), header.GetDestination(), protocol, route);
+    }
+    return route != nullptr;
 }
 
 bool

@@ -11,6 +11,16 @@
 
 #include <functional>
 
+namespace ns3
+{
+class Ipv4Interface;
+class Ipv4L3Protocol;
+class Ipv4RoutingProtocol;
+class Ipv6L3Protocol;
+class TcpL4Protocol;
+class TrafficControlLayer;
+} // namespace ns3
+
 namespace ns3::hipsec
 {
 
@@ -35,6 +45,8 @@ class IpTap : public Object
         std::function<void()> addressesChanged;
     };
 
+    IpTap();
+    ~IpTap() override;
     static TypeId GetTypeId();
     static Ptr<IpTap> Install(const Ptr<Node>& node, Hooks hooks);
     /// For a link that stands between a device and the node: hands a packet on as the node would.
@@ -43,12 +55,17 @@ class IpTap : public Object
                        uint16_t protocol,
                        const Address& from);
 
+    /// From now on some packets go round IP, and so round its trace sources; ESP's go to the
+    /// callback.
+    void TakeShortcuts(std::function<void(const Ptr<Packet>&)> esp);
     /// Ignored if the node has no stack of that version.
     void AddInnerAddress(const IpAddress& address);
     /// On a real interface that is up.
     bool HasAddress(const IpAddress& address) const;
     /// Hands a decrypted packet to the stack.
     void Deliver(const Ptr<Packet>& packet, bool v4) const;
+    /// As SendIp, but quicker.
+    bool Send(const Ptr<Packet>& packet, const Path& path, uint8_t protocol) const;
     /// Sends a diverted packet on as it is. False if there is no route.
     bool Release(const Ptr<Packet>& packet, bool v4) const;
 
@@ -62,14 +79,26 @@ class IpTap : public Object
                  const Address& from,
                  const Address& to,
                  NetDevice::PacketType type);
+    bool ShortcutToEsp(const Ptr<NetDevice>& device, const Packet& packet) const;
+    bool ShortcutToTcp(const Ptr<Packet>& packet) const;
     void DisplaceStack() const;
     void InterfacesChanged();
 
     Ptr<Node> m_node;
+    // GetObject is too slow for every packet.
+    Ptr<Ipv4L3Protocol> m_ipv4;
+    Ptr<Ipv6L3Protocol> m_ipv6;
+    Ptr<Ipv4RoutingProtocol> m_realRouting4;
+    Ptr<TrafficControlLayer> m_trafficControl;
     Ptr<TunnelDevice> m_device;
     Hooks m_hooks;
     std::vector<IpAddress> m_addresses;
+    std::vector<IpAddress> m_innerAddresses;
     EventId m_notice;
+    // Empty without shortcuts.
+    std::function<void(const Ptr<Packet>&)> m_espShortcut;
+    Ptr<TcpL4Protocol> m_tcp;
+    Ptr<Ipv4Interface> m_interface4;
 };
 
 } // namespace ns3::hipsec

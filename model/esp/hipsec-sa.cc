@@ -67,7 +67,7 @@ ReplayWindow::Extend(uint32_t low) const
 {
     // The first number with these low bits that is not below the window.
     const uint64_t bottom = m_highest >= m_size ? m_highest - m_size + 1 : 0;
-    return bottom + static_cast<uint32_t>(low - static_cast<uint32_t>(bottom));
+    return bottom + (low - static_cast<uint32_t>(bottom));
 }
 
 bool

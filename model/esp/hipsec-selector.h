@@ -33,6 +33,8 @@ struct Flow
     Endpoint local;
     Endpoint remote;
     uint8_t protocol = 0;
+
+    bool operator==(const Flow&) const = default;
 };
 
 /// RFC 4301 section 4.4.1.1. Zero stands for any protocol or port.

@@ -259,6 +259,7 @@ KeyManager::Install(Ptr<Node> node)
 void
 KeyManager::ConnectEsp()
 {
+    m_esp->SetAttribute("Crypto", StringValue(m_provider));
     for (const IpAddress& address : {m_entry->inner4, m_entry->inner6})
     {
         if (!address.IsUnspecified())

@@ -204,7 +204,7 @@ Ikev1Core::ReceiveNotification(Duration now, IsakmpSa& sa, ByteView body)
         AwaitProbe(sa);
         return std::nullopt;
     }
-    const std::string said = "the peer said " + NameOf(notice);
+    std::string said = "the peer said " + NameOf(notice);
     Emit(Event::Kind::Notified, sa.path.remote.address, NameOf(notice));
     if (static_cast<uint16_t>(notice) >= FIRST_STATUS)
     {

@@ -86,8 +86,11 @@ HIPSEC_TEST(LinuxPacketsDecryptAndWeMakeTheSameBytes)
 HIPSEC_TEST(NoChangeOrCutGoesUnnoticed)
 {
     Meter meter(NewProvider("model", 1));
-    for (const Algorithm* suite : Catalogue::Builtin().All({AlgorithmKind::EspSuite}))
+    const Algorithms suites = Catalogue::Builtin().All({AlgorithmKind::EspSuite});
+    for (size_t turn = 0; turn < 2 * suites.size(); ++turn)
     {
+        const Algorithm* suite = suites[turn / 2];
+        meter.SetPacketStandIns(turn % 2 == 1);
         OutboundSa outbound(KeysOf(*suite));
         InboundSa inbound(KeysOf(*suite), ReplayWindow(64));
         const Bytes packet = outbound.Seal(meter, ip::UDP, Bytes(37, 7));
@@ -99,6 +102,10 @@ HIPSEC_TEST(NoChangeOrCutGoesUnnoticed)
             CHECK(DropOf(inbound, meter, Copy(ByteView(packet).first(i))),
                   suite->name << " cut to " << i);
         }
+        SaKeys wrong = KeysOf(*suite);
+        (wrong.integrity.empty() ? wrong.encryption : wrong.integrity).back() ^= 1;
+        InboundSa stranger(wrong, ReplayWindow(64));
+        CHECK(DropOf(stranger, meter, packet) == EspDrop::Altered, suite->name);
         CHECK(!DropOf(inbound, meter, packet), suite->name);
         CHECK(DropOf(inbound, meter, packet) == EspDrop::Replayed, suite->name);
         for (size_t room = 100; room < 140; ++room)

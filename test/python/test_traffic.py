@@ -217,3 +217,13 @@ def test_memory_does_not_grow_with_duration():
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, check=True)
     short, long = map(int, done.stdout.split())
     assert long - short < 3000  # kB; 100,000 packets pass
+
+
+@pytest.mark.parametrize("experiment", ["throughput", "handover"])
+def test_a_capture_changes_no_result(cli, tmp_path, experiment):
+    """With one, packets get real ciphers and checksums, and take no shortcut round IP."""
+    study = [f"experiment={experiment}", "protocol=none,hipv2,ikev1", "initiator=n770,n810"]
+    study += ["link.kind=p2p,wifi-g", "link.rate=6Mbps", "link.loss=0.02", "duration=2s"]
+    quick = cli.rows("run", *study, "esp.rekey=1s", "auth=ecdsa-160")
+    captured = cli.rows("run", *study, "esp.rekey=1s", "auth=ecdsa-160", "--pcap", tmp_path)
+    assert quick == [{key: row[key] for key in quick[0]} for row in captured]
