@@ -79,9 +79,11 @@ CostReport::CostReport(const NodeContainer& initiators, const NodeContainer& res
         }
         for (auto node = nodes.Begin(); node != nodes.End(); ++node)
         {
-            RequireDevice(*node);
-            m_joulesAtStart[(*node)->GetId()] =
-                (*node)->GetObject<DevicePower>()->GetTotalEnergyConsumption();
+            const auto cpu = RequireDevice(*node);
+            m_starts[(*node)->GetId()] = {
+                cpu->GetUsage(),
+                cpu->GetOperationMillijoules().value_or(0),
+                (*node)->GetObject<DevicePower>()->GetTotalEnergyConsumption()};
         }
     }
 }
@@ -90,7 +92,7 @@ std::optional<double>
 CostReport::GetMillijoules(const Ptr<Node>& node) const
 {
     const auto total = node->GetObject<DevicePower>()->GetMillijoules();
-    return total ? std::optional(*total - (1e3 * m_joulesAtStart.at(node->GetId()))) : std::nullopt;
+    return total ? std::optional(*total - (1e3 * m_starts.at(node->GetId()).joules)) : std::nullopt;
 }
 
 Usage
@@ -100,7 +102,9 @@ CostReport::GetUsage(const std::string& role) const
     const NodeContainer& nodes = m_roles.at(role);
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
-        usage.Add((*node)->GetObject<DeviceCpu>()->GetUsage());
+        Usage own = (*node)->GetObject<DeviceCpu>()->GetUsage();
+        own.Subtract(m_starts.at((*node)->GetId()).usage);
+        usage.Add(own);
     }
     return usage;
 }
@@ -128,8 +132,11 @@ CostReport::AddColumns(Record& record, bool ok) const
         const Usage usage = GetUsage(role);
         record.Add(role + "_measured_share", MeasuredShare(usage));
         record.Add(role + "_cpu_ms", Milliseconds(usage.Total()) / nodes.GetN());
-        record.Add(role + "_cpu_mj", Mean(nodes, [](const Ptr<Node>& node) {
-                       return node->GetObject<DeviceCpu>()->GetOperationMillijoules();
+        record.Add(role + "_cpu_mj", Mean(nodes, [this](const Ptr<Node>& node) {
+                       const auto total = node->GetObject<DeviceCpu>()->GetOperationMillijoules();
+                       return total ? std::optional(*total -
+                                                    m_starts.at(node->GetId()).operationMillijoules)
+                                    : std::nullopt;
                    }));
         record.Add(role + "_mj", Mean(nodes, std::bind_front(&CostReport::GetMillijoules, this)));
     }

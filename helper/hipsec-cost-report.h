@@ -22,7 +22,7 @@ Milliseconds(Time time)
 class CostReport
 {
   public:
-    /// All have a device profile. ROLE_mj counts from now. Throws InputError.
+    /// All have a device profile. Everything counts from now. Throws InputError.
     CostReport(const NodeContainer& initiators, const NodeContainer& responders);
 
     /// Adds `ok` to `responder_mj`, as of now.
@@ -33,8 +33,15 @@ class CostReport
     Usage GetUsage(const std::string& role) const;
 
   private:
+    struct Start
+    {
+        Usage usage;
+        double operationMillijoules;
+        double joules;
+    };
+
     std::map<std::string, NodeContainer> m_roles;
-    std::map<uint32_t, double> m_joulesAtStart;
+    std::map<uint32_t, Start> m_starts; ///< by node
 };
 
 /// A header, and a row for each record. All have the columns of the first.

@@ -242,6 +242,30 @@ CheckTransferSize(const Settings& settings, const Needs& needs)
 }
 
 void
+CheckSpan(const Settings& settings)
+{
+    constexpr double LONGEST = 1e6;
+    constexpr double MOST_WAKINGS = 1e8;
+    const bool ping = settings.Is("experiment", "ping");
+    const double seconds =
+        ping ? settings.Number("ping.count") * settings.Span("ping.interval").GetSeconds()
+             : settings.Span("duration").GetSeconds();
+    if (seconds > LONGEST)
+    {
+        throw InputError(
+            "ping.count=" + settings.Get("ping.count") +
+            ": the pings would take over a million seconds; lower it or ping.interval");
+    }
+    if (settings.Number("sleep.duty") < 1 &&
+        seconds / settings.Span("sleep.period").GetSeconds() > MOST_WAKINGS)
+    {
+        throw InputError(
+            "sleep.period=" + settings.Get("sleep.period") +
+            ": the device would wake over 100 million times; raise it, or shorten the run");
+    }
+}
+
+void
 CheckHandoverSize(const Settings& settings)
 {
     const Time span = settings.Span("duration") + settings.Span("handover.gap");
@@ -272,6 +296,7 @@ CheckExperiment(const Settings& settings)
     if (settings.CarriesData())
     {
         CheckPower(settings);
+        CheckSpan(settings);
     }
     if (settings.Is("experiment", "throughput"))
     {

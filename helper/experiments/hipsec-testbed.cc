@@ -258,6 +258,28 @@ Testbed::StartWhenReady(const std::function<void()>& start)
         return;
     }
     std::ranges::for_each(m_links, &Link::Start);
+    RestartClock();
+    m_batteryFullAt = m_start;
+    if (const auto capacity = BatteryMah(); capacity && m_settings.CarriesData())
+    {
+        // A battery slows every packet down, so it goes in only when it could be half empty.
+        const double milliwattHours =
+            *capacity * Cpus("initiator")[0]->GetProfile().power.voltageV.value_or(0);
+        const double peak = GetNode(1)->GetObject<DevicePower>()->GetPeakMilliwatts();
+        Simulator::Schedule(Hours(milliwattHours / peak / 2),
+                            [this, milliwattHours, sinceFull = *m_report] {
+                                const double left =
+                                    1 - (sinceFull.GetMillijoules(GetNode(1)).value_or(0) / 3600 /
+                                         milliwattHours);
+                                InstallBattery(GetNode(1), BatteryMah().value_or(0) * left);
+                            });
+    }
+    start();
+}
+
+void
+Testbed::RestartClock()
+{
     m_start = Simulator::Now();
     NodeContainer initiators;
     for (uint32_t i = 1; i < m_nodes.GetN(); ++i)
@@ -265,19 +287,6 @@ Testbed::StartWhenReady(const std::function<void()>& start)
         initiators.Add(GetNode(i));
     }
     m_report = std::make_unique<CostReport>(initiators, GetNode(0));
-    if (const auto capacity = BatteryMah(); capacity && m_settings.CarriesData())
-    {
-        // A battery slows every packet down, so it goes in only when it could be half empty.
-        const double milliwattHours =
-            *capacity * Cpus("initiator")[0]->GetProfile().power.voltageV.value_or(0);
-        const double peak = GetNode(1)->GetObject<DevicePower>()->GetPeakMilliwatts();
-        Simulator::Schedule(Hours(milliwattHours / peak / 2), [this, milliwattHours] {
-            const double left =
-                1 - (m_report->GetMillijoules(GetNode(1)).value_or(0) / 3600 / milliwattHours);
-            InstallBattery(GetNode(1), BatteryMah().value_or(0) * left);
-        });
-    }
-    start();
 }
 
 Time
@@ -299,7 +308,7 @@ Testbed::BatteryHours() const
 {
     if (const auto flatAt = GetNode(1)->GetObject<DevicePower>()->GetFlatAt())
     {
-        return (*flatAt - m_start).GetHours();
+        return (*flatAt - m_batteryFullAt).GetHours();
     }
     const auto capacity = BatteryMah();
     const auto volts = Cpus("initiator")[0]->GetProfile().power.voltageV;

@@ -52,6 +52,8 @@ class Testbed
 
     /// Starts the clock once the link is ready, and simulates until Simulator::Stop.
     void Run(const std::function<void()>& start);
+    /// The columns and charges leave out all that went before. The battery is not refilled.
+    void RestartClock();
     /// Since the clock started.
     Time Elapsed() const;
 
@@ -77,6 +79,7 @@ class Testbed
     std::vector<std::shared_ptr<Link>> m_links;
     std::unique_ptr<CostReport> m_report;
     Time m_start;
+    Time m_batteryFullAt;
 };
 
 } // namespace ns3::hipsec

@@ -76,6 +76,7 @@ class Throughput : public Traffic
             return;
         }
         m_deadline.Cancel();
+        Bed().RestartClock();
         Simulator::Schedule(m_duration, [this] {
             m_bytes > 0 ? Finish() : Finish("only the first segment arrived within duration");
         });

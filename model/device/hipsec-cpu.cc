@@ -144,7 +144,11 @@ DeviceCpu::Submit(Job job)
     }
     canStart&& m_queue.empty() ? Start({std::move(job), Simulator::Now()})
                                : m_queue.push_back({std::move(job), Simulator::Now()});
-    Dispatch();
+    m_queueLength = m_queue.size();
+    if (canStart)
+    {
+        Dispatch();
+    }
     return true;
 }
 

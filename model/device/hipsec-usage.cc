@@ -53,6 +53,27 @@ Usage::Add(const Usage& other)
     }
 }
 
+void
+Usage::Subtract(const Usage& earlier)
+{
+    for (const Charge& before : earlier.m_charges)
+    {
+        const auto same = std::ranges::find(m_charges, before.cost, &Charge::cost);
+        if (same == m_charges.end())
+        {
+            continue;
+        } // its job was lost with the battery
+        same->work.count -= std::min(same->work.count, before.work.count);
+        same->work.bytes -= std::min(same->work.bytes, before.work.bytes);
+        same->time -= before.time;
+        same->millijoules = Sum(same->millijoules, -before.millijoules.value_or(0));
+        if (same->work.count == 0 && same->time.IsZero())
+        {
+            m_charges.erase(same);
+        }
+    }
+}
+
 const std::vector<Charge>&
 Usage::Charges() const
 {

@@ -32,6 +32,8 @@ class Usage
   public:
     void Add(const Charge& charge);
     void Add(const Usage& other);
+    /// Leaves what was done since an earlier reading of the same CPU.
+    void Subtract(const Usage& earlier);
 
     /// In the order of first use.
     const std::vector<Charge>& Charges() const;

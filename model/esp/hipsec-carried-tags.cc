@@ -64,8 +64,13 @@ NewTag(TypeId type)
 void
 PackTags(const Packet& inner, Packet& outer)
 {
+    ByteTagIterator tags = inner.GetByteTagIterator();
+    if (!tags.HasNext())
+    {
+        return;
+    }
     Writer out;
-    for (ByteTagIterator tags = inner.GetByteTagIterator(); tags.HasNext();)
+    while (tags.HasNext())
     {
         const ByteTagIterator::Item item = tags.Next();
         if (!item.GetTypeId().HasConstructor())
@@ -94,7 +99,7 @@ void
 UnpackTags(const Packet& outer, Packet& inner)
 {
     CarriedTags carried;
-    if (!outer.FindFirstMatchingByteTag(carried))
+    if (!outer.GetByteTagIterator().HasNext() || !outer.FindFirstMatchingByteTag(carried))
     {
         return;
     }

@@ -125,9 +125,11 @@ Esp::Receive(const Ptr<Packet>& packet, const Path& /*path*/)
         m_tap->Deliver(inner, bytes[0] >> 4 == 4);
     };
     // An SA that is missing now may be among the outputs of a job ahead in the queue.
-    Submit(
-        packet,
-        {open, deliver, {}, known == m_inbound.end() ? STACK_LANE : known->second.tunnel.lane + 1});
+    Submit(packet,
+           {std::move(open),
+            std::move(deliver),
+            {},
+            known == m_inbound.end() ? STACK_LANE : known->second.tunnel.lane + 1});
 }
 
 std::variant<Bytes, EspDrop>

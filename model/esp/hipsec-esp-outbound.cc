@@ -212,7 +212,7 @@ Esp::Encapsulate(Tunnel& tunnel, const Ptr<Packet>& packet)
 {
     tunnel.age.bytes += packet->GetSize();
     tunnel.activity.sent = Duration(Simulator::Now().GetNanoSeconds());
-    const auto outer = Create<Packet>();
+    const auto outer = std::make_shared<Ptr<Packet>>();
     auto seal = [this, &tunnel, sa = tunnel.outbound, packet, outer] {
         Bytes inner = BytesOf(packet);
         const auto summary = ip::Summary::Of(inner);
@@ -228,15 +228,15 @@ Esp::Encapsulate(Tunnel& tunnel, const Ptr<Packet>& packet)
         const Bytes sealed =
             (tunnel.outbound ? tunnel.outbound : sa)
                 ->Seal(*m_meter, whole ? (v4 ? ip::IPV4 : ip::IPV6) : summary.nextHeader, payload);
-        *outer = Packet(sealed.data(), sealed.size());
-        PackTags(*packet, *outer);
+        *outer = Create<Packet>(sealed.data(), sealed.size());
+        PackTags(*packet, **outer);
         Workload work = TakeWork();
         AddStackWork(work, ip::HeaderBytes(tunnel.path.remote.address.IsV4()) + sealed.size());
         return work;
     };
     Submit(packet,
-           {seal,
-            [this, &tunnel, outer](const DeviceCpu::Report&) { Transmit(outer, tunnel.path); },
+           {std::move(seal),
+            [this, &tunnel, outer](const DeviceCpu::Report&) { Transmit(*outer, tunnel.path); },
             {},
             tunnel.lane});
 }

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 // A protected packet crosses ns-3's IP layer twice at each end, which is much of what it costs to
-// simulate. These leave out the crossings that change nothing, for TCP and ESP in IPv4.
+// simulate. These leave out the crossings that change nothing, for TCP and ESP.
 
 #include "hipsec-ip-tap.h"
 
 #include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-l3-protocol.h"
 #include "ns3/ipv4-route.h"
+#include "ns3/ipv6-interface.h"
+#include "ns3/ipv6-l3-protocol.h"
+#include "ns3/ipv6-route.h"
 #include "ns3/tcp-l4-protocol.h"
 
 #include <algorithm>
@@ -17,25 +20,52 @@ namespace ns3::hipsec
 namespace
 {
 
-constexpr size_t HEADER_BYTES = ip::HeaderBytes(true);
+constexpr uint8_t HOPS = 64;
 
-/// The header of a whole packet of this protocol, without options or padding.
-std::optional<Ipv4Header>
-SimpleHeader(const Packet& packet, uint8_t protocol)
+/// The addresses of a whole packet of this protocol, without options, extensions or padding.
+std::optional<Path>
+SimplePath(const Packet& packet, uint8_t protocol)
 {
-    std::array<uint8_t, HEADER_BYTES> bytes{};
+    std::array<uint8_t, ip::HeaderBytes(false)> bytes{};
     packet.CopyData(bytes.data(), bytes.size());
-    auto word = [&](size_t at) { return boost::endian::load_big_u32(&bytes.at(at)); };
-    if (bytes[0] != 0x45 || (word(0) & 0xffff) != packet.GetSize() || (word(4) & 0x3fff) != 0 ||
-        bytes[9] != protocol)
+    auto word = [&](size_t at) { return boost::endian::load_big_u16(&bytes.at(at)); };
+    auto path = [&](size_t at, size_t size) {
+        return Path{{IpAddress(ByteView(bytes).subspan(at + size, size))},
+                    {IpAddress(ByteView(bytes).subspan(at, size))}};
+    };
+    if (bytes[0] == 0x45 && word(2) == packet.GetSize() && (word(6) & 0x3fff) == 0 &&
+        bytes[9] == protocol)
     {
-        return std::nullopt;
+        return path(12, 4);
     }
+    if (bytes[0] >> 4 == 6 && word(4) + bytes.size() == packet.GetSize() && bytes[6] == protocol)
+    {
+        return path(8, 16);
+    }
+    return std::nullopt;
+}
+
+Ipv4Header
+TcpIn(Ipv4Address source, Ipv4Address destination, const Packet& segment)
+{
     Ipv4Header header;
-    header.SetTos(bytes[1]);
-    header.SetProtocol(protocol);
-    header.SetSource(Ipv4Address(word(12)));
-    header.SetDestination(Ipv4Address(word(16)));
+    header.SetSource(source);
+    header.SetDestination(destination);
+    header.SetProtocol(ip::TCP);
+    header.SetPayloadSize(segment.GetSize());
+    header.SetTtl(HOPS);
+    return header;
+}
+
+Ipv6Header
+TcpIn(Ipv6Address source, Ipv6Address destination, const Packet& segment)
+{
+    Ipv6Header header;
+    header.SetSource(source);
+    header.SetDestination(destination);
+    header.SetNextHeader(ip::TCP);
+    header.SetPayloadLength(segment.GetSize());
+    header.SetHopLimit(HOPS);
     return header;
 }
 
@@ -44,45 +74,50 @@ SimpleHeader(const Packet& packet, uint8_t protocol)
 void
 IpTap::TakeShortcuts(std::function<void(const Ptr<Packet>&)> esp)
 {
-    if (!m_ipv4)
-    {
-        return;
-    }
     m_espShortcut = std::move(esp);
-    m_interface4 = m_ipv4->GetInterface(m_ipv4->GetInterfaceForDevice(m_device));
     m_tcp = m_node->GetObject<TcpL4Protocol>();
-    m_tcp->SetDownTarget([this, down = m_tcp->GetDownTarget()](const Ptr<Packet>& packet,
-                                                               Ipv4Address source,
-                                                               Ipv4Address destination,
-                                                               uint8_t protocol,
-                                                               const Ptr<Ipv4Route>& route) {
-        if (!route || route->GetOutputDevice() != m_device)
-        {
-            down(packet, source, destination, protocol, route);
-            return;
-        }
-        Ipv4Header header;
-        header.SetSource(source);
-        header.SetDestination(destination);
-        header.SetProtocol(protocol);
-        header.SetPayloadSize(packet->GetSize());
-        header.SetTtl(64);
-        packet->AddHeader(header);
-        m_hooks.outbound(packet);
-    });
+    auto around = [this](const auto& down) {
+        return [this, down](const Ptr<Packet>& segment,
+                            auto source,
+                            auto destination,
+                            uint8_t protocol,
+                            const auto& route) {
+            if (!route || route->GetOutputDevice() != m_device)
+            {
+                down(segment, source, destination, protocol, route);
+                return;
+            }
+            segment->AddHeader(TcpIn(source, destination, *segment));
+            m_hooks.outbound(segment);
+        };
+    };
+    if (m_ipv4)
+    {
+        m_interface4 = m_ipv4->GetInterface(m_ipv4->GetInterfaceForDevice(m_device));
+        m_tcp->SetDownTarget(around(m_tcp->GetDownTarget()));
+    }
+    if (m_ipv6)
+    {
+        m_interface6 = m_ipv6->GetInterface(m_ipv6->GetInterfaceForDevice(m_device));
+        m_tcp->SetDownTarget6(around(m_tcp->GetDownTarget6()));
+    }
 }
 
 bool
 IpTap::ShortcutToEsp(const Ptr<NetDevice>& device, const Packet& packet) const
 {
-    const auto header = m_espShortcut ? SimpleHeader(packet, ip::ESP) : std::nullopt;
-    if (!header || !HasAddress(IpAddress(header->GetDestination())) ||
-        !m_ipv4->IsUp(m_ipv4->GetInterfaceForDevice(device)))
+    const auto path = m_espShortcut ? SimplePath(packet, ip::ESP) : std::nullopt;
+    auto isUp = [&](const auto& ip) {
+        const int32_t interface = ip->GetInterfaceForDevice(device);
+        return interface >= 0 && ip->IsUp(interface);
+    };
+    if (!path || !HasAddress(path->local.address) ||
+        !(path->local.address.IsV4() ? isUp(m_ipv4) : isUp(m_ipv6)))
     {
         return false;
     }
     const Ptr<Packet> payload = packet.Copy();
-    payload->RemoveAtStart(HEADER_BYTES);
+    payload->RemoveAtStart(ip::HeaderBytes(path->local.address.IsV4()));
     m_espShortcut(payload);
     return true;
 }
@@ -90,15 +125,17 @@ IpTap::ShortcutToEsp(const Ptr<NetDevice>& device, const Packet& packet) const
 bool
 IpTap::ShortcutToTcp(const Ptr<Packet>& packet) const
 {
-    const auto header = m_tcp ? SimpleHeader(*packet, ip::TCP) : std::nullopt;
-    if (!header ||
-        !(std::ranges::count(m_innerAddresses, IpAddress(header->GetDestination())) > 0 ||
-          HasAddress(IpAddress(header->GetDestination()))))
+    const auto path = m_tcp ? SimplePath(*packet, ip::TCP) : std::nullopt;
+    if (!path || (std::ranges::count(m_innerAddresses, path->local.address) == 0 &&
+                  !HasAddress(path->local.address)))
     {
         return false;
     }
-    packet->RemoveAtStart(HEADER_BYTES);
-    m_tcp->Receive(packet, *header, m_interface4);
+    const IpAddress& from = path->remote.address;
+    const IpAddress& to = path->local.address;
+    packet->RemoveAtStart(ip::HeaderBytes(to.IsV4()));
+    to.IsV4() ? m_tcp->Receive(packet, TcpIn(from.ToIpv4(), to.ToIpv4(), *packet), m_interface4)
+              : m_tcp->Receive(packet, TcpIn(from.ToIpv6(), to.ToIpv6(), *packet), m_interface6);
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "ns3/boolean.h"
 #include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-l3-protocol.h"
+#include "ns3/ipv6-interface.h"
 #include "ns3/ipv6-l3-protocol.h"
 #include "ns3/loopback-net-device.h"
 #include "ns3/mac48-address.h"
@@ -103,6 +104,7 @@ IpTap::DoDispose()
     m_node = nullptr;
     m_tcp = nullptr;
     m_interface4 = nullptr;
+    m_interface6 = nullptr;
     m_ipv4 = nullptr;
     m_ipv6 = nullptr;
     m_realRouting4 = nullptr;
@@ -182,7 +184,7 @@ IpTap::Receive(Ptr<NetDevice> device,
         return;
     }
     auto admit = [=, this] {
-        if (protocol != ETHERTYPE_IPV4 || !ShortcutToEsp(device, *packet))
+        if (protocol == ETHERTYPE_ARP || !ShortcutToEsp(device, *packet))
         {
             m_trafficControl->Receive(device, packet, protocol, from, to, type);
         }
@@ -193,14 +195,15 @@ IpTap::Receive(Ptr<NetDevice> device,
 void
 IpTap::AddInnerAddress(const IpAddress& address)
 {
-    m_innerAddresses.push_back(address);
     if (const auto ipv4 = m_node->GetObject<Ipv4>(); ipv4 && address.IsV4())
     {
+        m_innerAddresses.push_back(address);
         ipv4->AddAddress(ipv4->GetInterfaceForDevice(m_device),
                          {address.ToIpv4(), Ipv4Mask::GetOnes()});
     }
     if (const auto ipv6 = m_node->GetObject<Ipv6>(); ipv6 && !address.IsV4())
     {
+        m_innerAddresses.push_back(address);
         ipv6->AddAddress(ipv6->GetInterfaceForDevice(m_device),
                          {address.ToIpv6(), Ipv6Prefix::GetOnes()},
                          false);
@@ -216,7 +219,7 @@ IpTap::HasAddress(const IpAddress& address) const
 void
 IpTap::Deliver(const Ptr<Packet>& packet, bool v4) const
 {
-    if (v4 && ShortcutToTcp(packet))
+    if (ShortcutToTcp(packet))
     {
         return;
     }

@@ -16,6 +16,7 @@ namespace ns3
 class Ipv4Interface;
 class Ipv4L3Protocol;
 class Ipv4RoutingProtocol;
+class Ipv6Interface;
 class Ipv6L3Protocol;
 class TcpL4Protocol;
 class TrafficControlLayer;
@@ -99,6 +100,7 @@ class IpTap : public Object
     std::function<void(const Ptr<Packet>&)> m_espShortcut;
     Ptr<TcpL4Protocol> m_tcp;
     Ptr<Ipv4Interface> m_interface4;
+    Ptr<Ipv6Interface> m_interface6;
 };
 
 } // namespace ns3::hipsec

@@ -130,6 +130,13 @@ def test_a_cpu_bound_device_sets_the_rate(device):
     assert record["goodput_mbps"] == pytest.approx(2 * 1448 * 8 / 3e3, rel=0.02)
 
 
+def test_a_transfer_is_costed_over_its_duration_without_the_handshake():
+    record = one(experiment="throughput", initiator="n770", auth="rsa-4096", duration="2s")
+    assert record["initiator_cpu_ms"] == pytest.approx(2000, rel=0.01)
+    assert record["initiator_mj"] == pytest.approx(2 * 360 * 3.7, rel=0.01)
+    assert record["battery_h"] == pytest.approx(1500 / 360, rel=0.01)
+
+
 def test_energy_is_the_greatest_current_at_each_moment(device):
     wired = one(**device)
     assert wired["initiator_cpu_mj"] == pytest.approx(200 * 0.1)
@@ -199,6 +206,7 @@ def test_quick_mode_counts_in_ready_ms_alone():
         ({"experiment": "handover", "duration": "1h"}, "65,000 pings"),
         ({"experiment": "ping", "initiator": "e51", "sleep.duty": 0.1}, "no sleep current"),
         ({"experiment": "ping", "initiator": "pc", "battery_mah": 100}, "cannot drain"),
+        ({"experiment": "ping", "ping.interval": "24h"}, "a million seconds"),
         ({"link.wpa": True}, "only link.kind=wifi-g"),
     ],
 )
@@ -223,6 +231,7 @@ def test_memory_does_not_grow_with_duration():
 def test_a_capture_changes_no_result(cli, tmp_path, experiment):
     """With one, packets get real ciphers and checksums, and take no shortcut round IP."""
     study = [f"experiment={experiment}", "protocol=none,hipv2,ikev1", "initiator=n770,n810"]
+    study += ["ip=4,6"]
     study += ["link.kind=p2p,wifi-g", "link.rate=6Mbps", "link.loss=0.02", "duration=2s"]
     quick = cli.rows("run", *study, "esp.rekey=1s", "auth=ecdsa-160")
     captured = cli.rows("run", *study, "esp.rekey=1s", "auth=ecdsa-160", "--pcap", tmp_path)
