@@ -217,14 +217,15 @@ def test_refusals(settings, message):
 
 def test_memory_does_not_grow_with_duration():
     script = (
-        "import hipsec, resource\n"
+        "from hipsec import _core\n"
         "for duration in ('2s', '40s'):\n"
-        "    hipsec.run(experiment='throughput', duration=duration, esp={'rekey': '1s'})\n"
-        "    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        "    study = {'experiment': 'throughput', 'duration': duration, 'esp.rekey': '1s'}\n"
+        "    _core.Settings(study).run(1, '')\n"
+        "    print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, check=True)
     short, long = map(int, done.stdout.split())
-    assert long - short < 3000  # kB; 100,000 packets pass
+    assert long - short < 1000  # kB; 100,000 packets pass
 
 
 @pytest.mark.parametrize("experiment", ["throughput", "handover"])

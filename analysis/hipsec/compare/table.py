@@ -91,7 +91,7 @@ def _assumptions(groups: cautions.Groups, energy: str) -> Iterator[str]:
         )
     what = "idle time included" if energy == "initiator_mj" else "operations only"
     yield (
-        f"Means, ± their 95% confidence interval; mJ is the initiator's, {what};  "
+        f"Means, ± their 95% confidence interval; mJ is the initiator's, {what}; "
         f"costs={values('costs')} are charged. `measured` is the share of CPU time that rests on "
         "measured costs, and the bounds put all other costs at their lowest and highest."
     )
