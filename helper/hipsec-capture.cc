@@ -108,6 +108,7 @@ CaptureKeys(const std::string& folder, const NodeContainer& nodes)
         if (const auto esp = (*node)->GetObject<Esp>())
         {
             esp->TraceConnectWithoutContext("Key", write);
+            write("preferences", "esp.enable_encryption_decode: TRUE");
         }
     }
 }

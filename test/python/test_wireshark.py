@@ -12,7 +12,6 @@ pytestmark = pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is no
 def tshark(folder, row, *fields, where=None):
     command = ["tshark", "-r", folder / f"{row['pcap']}-responder.pcap", "-T", "fields"]
     command += ["-o", "ip.check_checksum:TRUE", "-o", "udp.check_checksum:TRUE"]
-    command += ["-o", "esp.enable_encryption_decode:TRUE"]
     command += ["-o", "esp.enable_authentication_check:TRUE"]
     command += [f"-e{field}" for field in fields] + (["-Y", where] if where else [])
     keys = {"WIRESHARK_CONFIG_DIR": str(folder / f"{row['pcap']}-keys")}
