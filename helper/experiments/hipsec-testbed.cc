@@ -97,9 +97,7 @@ Testbed::InstallEsp() const
 {
     const Settings& s = m_settings;
     auto paysForPackets = [&](const char* role) {
-        const Cost* cost =
-            Cpus(role)[0]->GetProfile().Find({&Catalogue::Builtin().Get("ip"), Operation::Packet});
-        return cost != nullptr && cost->callMs + cost->byteMs > 0;
+        return Cpus(role)[0]->GetProfile().PricesPackets(Catalogue::Builtin().Get("ip"));
     };
     const bool needed =
         s.CarriesData() && (!s.Is("protocol", "none") || s.Number("sleep.duty") < 1);

@@ -142,8 +142,14 @@ DeviceCpu::Submit(Job job)
         m_dropTrace();
         return false;
     }
-    canStart&& m_queue.empty() ? Start({std::move(job), Simulator::Now()})
-                               : m_queue.push_back({std::move(job), Simulator::Now()});
+    if (canStart && m_queue.empty())
+    {
+        Start({std::move(job), Simulator::Now()});
+    }
+    else
+    {
+        m_queue.push_back({std::move(job), Simulator::Now()});
+    }
     m_queueLength = m_queue.size();
     if (canStart)
     {

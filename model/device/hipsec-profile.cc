@@ -122,6 +122,13 @@ Profile::Require(const std::vector<CostKey>& needed) const
     }
 }
 
+bool
+Profile::PricesPackets(const Algorithm& part) const
+{
+    const Cost* cost = Find({&part, Operation::Packet});
+    return cost != nullptr && cost->callMs + cost->byteMs > 0;
+}
+
 const Cost*
 Profile::Find(const CostKey& key) const
 {

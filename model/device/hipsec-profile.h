@@ -96,6 +96,8 @@ struct Profile
 
     /// Throws an InputError that lists each of the costs that this profile lacks.
     void Require(const std::vector<CostKey>& needed) const;
+    /// Whether a part of the packet path, such as "ip", costs anything.
+    bool PricesPackets(const Algorithm& part) const;
     /// Null if it is missing.
     const Cost* Find(const CostKey& key) const;
     /// Throws InputError if it is missing.

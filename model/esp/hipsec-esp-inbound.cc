@@ -63,21 +63,9 @@ Esp::Admit(const Ptr<const Packet>& packet, const std::function<void()>& letIn)
     {
         Drop(packet, action == Action::Protect ? EspDrop::Cleartext : EspDrop::Discarded);
     }
-    else if (m_stackCosts.empty())
-    {
-        letIn();
-    }
     else
     {
-        Submit(packet,
-               {[this, bytes = packet->GetSize()] {
-                    Workload work;
-                    AddStackWork(work, bytes);
-                    return work;
-                },
-                [letIn](const DeviceCpu::Report&) { letIn(); },
-                {},
-                STACK_LANE});
+        CrossStack(packet, STACK_LANE, letIn);
     }
 }
 

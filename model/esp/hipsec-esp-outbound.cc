@@ -133,26 +133,12 @@ Esp::Enqueue(Tunnel& tunnel, const Ptr<Packet>& packet)
 void
 Esp::Bypass(const Ptr<Packet>& packet, bool v4)
 {
-    auto release = [this, packet, v4](const DeviceCpu::Report&) {
+    CrossStack(packet, STACK_LANE, [this, packet, v4] {
         if (!m_tap->Release(packet, v4))
         {
             Drop(packet, EspDrop::NoRoute);
         }
-    };
-    if (m_stackCosts.empty())
-    {
-        release({});
-        return;
-    }
-    Submit(packet,
-           {[this, bytes = packet->GetSize()] {
-                Workload work;
-                AddStackWork(work, bytes);
-                return work;
-            },
-            release,
-            {},
-            STACK_LANE});
+    });
 }
 
 void

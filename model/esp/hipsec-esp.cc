@@ -162,9 +162,8 @@ Esp::Install(Ptr<Node> node)
     Simulator::ScheduleNow(&Esp::ChooseFidelity, this); // a capture may yet be asked for
     auto priced = [this](const char* name) {
         const Algorithm* algorithm = &Catalogue::Builtin().Get(name);
-        const Cost* cost = m_cpu->GetProfile().Find({algorithm, Operation::Packet});
-        return m_cpu->Charges(Operation::Packet) && cost != nullptr &&
-                       cost->callMs + cost->byteMs > 0
+
+        return m_cpu->Charges(Operation::Packet) && m_cpu->GetProfile().PricesPackets(*algorithm)
                    ? algorithm
                    : nullptr;
     };
@@ -395,6 +394,22 @@ Esp::Submit(const Ptr<const Packet>& packet, DeviceCpu::Job job)
     {
         Drop(packet, EspDrop::CpuBusy);
     }
+}
+
+void
+Esp::CrossStack(const Ptr<const Packet>& packet, uint64_t lane, const std::function<void()>& then)
+{
+    if (m_stackCosts.empty())
+    {
+        then();
+        return;
+    }
+    auto price = [this, bytes = packet->GetSize()] {
+        Workload work;
+        AddStackWork(work, bytes);
+        return work;
+    };
+    Submit(packet, {price, [then](const DeviceCpu::Report&) { then(); }, {}, lane});
 }
 
 Workload

@@ -121,6 +121,10 @@ class Esp : public Object
     bool IsExpired(const Age& age) const;
     void Drop(const Ptr<const Packet>& packet, hipsec::EspDrop reason);
     void Submit(const Ptr<const Packet>& packet, DeviceCpu::Job job);
+    /// Pays for a plain packet, if the profile prices that, and calls back.
+    void CrossStack(const Ptr<const Packet>& packet,
+                    uint64_t lane,
+                    const std::function<void()>& then);
     hipsec::Workload TakeWork();
     static void AgeCredit(Tunnel& tunnel);
     static std::optional<hipsec::ip::Summary> Summarise(const Ptr<const Packet>& packet);

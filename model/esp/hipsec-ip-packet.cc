@@ -7,7 +7,6 @@ namespace ns3::hipsec::ip
 namespace
 {
 
-constexpr uint8_t HOP_LIMIT = 64;
 constexpr uint8_t FRAGMENT_HEADER = 44;
 
 bool

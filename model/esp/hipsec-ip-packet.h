@@ -19,6 +19,8 @@ constexpr uint8_t ICMPV6 = 58;
 constexpr uint8_t NO_NEXT_HEADER = 59;
 constexpr uint8_t HIP = 139;
 
+constexpr uint8_t HOP_LIMIT = 64;
+
 constexpr uint16_t IKE_PORT = 500;
 /// Shared by IKE and ESP in UDP (RFC 3948).
 constexpr uint16_t NAT_PORT = 4500;

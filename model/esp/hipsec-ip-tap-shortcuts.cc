@@ -20,8 +20,6 @@ namespace ns3::hipsec
 namespace
 {
 
-constexpr uint8_t HOPS = 64;
-
 /// The addresses of a whole packet of this protocol, without options, extensions or padding.
 std::optional<Path>
 SimplePath(const Packet& packet, uint8_t protocol)
@@ -53,7 +51,7 @@ TcpIn(Ipv4Address source, Ipv4Address destination, const Packet& segment)
     header.SetDestination(destination);
     header.SetProtocol(ip::TCP);
     header.SetPayloadSize(segment.GetSize());
-    header.SetTtl(HOPS);
+    header.SetTtl(ip::HOP_LIMIT);
     return header;
 }
 
@@ -65,7 +63,7 @@ TcpIn(Ipv6Address source, Ipv6Address destination, const Packet& segment)
     header.SetDestination(destination);
     header.SetNextHeader(ip::TCP);
     header.SetPayloadLength(segment.GetSize());
-    header.SetHopLimit(HOPS);
+    header.SetHopLimit(ip::HOP_LIMIT);
     return header;
 }
 

@@ -118,8 +118,7 @@ IpTap::DoDispose()
 void
 IpTap::DisplaceStack() const
 {
-    const auto handler =
-        MakeCallback(&TrafficControlLayer::Receive, m_node->GetObject<TrafficControlLayer>());
+    const auto handler = MakeCallback(&TrafficControlLayer::Receive, m_trafficControl);
     for (uint32_t i = 0; i < 3 * m_node->GetNDevices(); ++i)
     {
         m_node->UnregisterProtocolHandler(handler);
@@ -195,18 +194,18 @@ IpTap::Receive(Ptr<NetDevice> device,
 void
 IpTap::AddInnerAddress(const IpAddress& address)
 {
-    if (const auto ipv4 = m_node->GetObject<Ipv4>(); ipv4 && address.IsV4())
+    if (m_ipv4 && address.IsV4())
     {
         m_innerAddresses.push_back(address);
-        ipv4->AddAddress(ipv4->GetInterfaceForDevice(m_device),
-                         {address.ToIpv4(), Ipv4Mask::GetOnes()});
+        m_ipv4->AddAddress(m_ipv4->GetInterfaceForDevice(m_device),
+                           {address.ToIpv4(), Ipv4Mask::GetOnes()});
     }
-    if (const auto ipv6 = m_node->GetObject<Ipv6>(); ipv6 && !address.IsV4())
+    if (m_ipv6 && !address.IsV4())
     {
         m_innerAddresses.push_back(address);
-        ipv6->AddAddress(ipv6->GetInterfaceForDevice(m_device),
-                         {address.ToIpv6(), Ipv6Prefix::GetOnes()},
-                         false);
+        m_ipv6->AddAddress(m_ipv6->GetInterfaceForDevice(m_device),
+                           {address.ToIpv6(), Ipv6Prefix::GetOnes()},
+                           false);
     }
 }
 
@@ -263,7 +262,7 @@ IpTap::Release(const Ptr<Packet>& packet, bool v4) const
         const auto route = RealRoute(m_node, packet, header);
         if (route)
         {
-            m_node->GetObject<Ipv4>()->SendWithHeader(packet, header, route);
+            m_ipv4->SendWithHeader(packet, header, route);
         }
         return route != nullptr;
     }
@@ -275,11 +274,11 @@ IpTap::Release(const Ptr<Packet>& packet, bool v4) const
     packet->ReplacePacketTag(hops);
     if (route)
     {
-        m_node->GetObject<Ipv6>()->Send(packet,
-                                        header.GetSource(),
-                                        header.GetDestination(),
-                                        header.GetNextHeader(),
-                                        route);
+        m_ipv6->Send(packet,
+                     header.GetSource(),
+                     header.GetDestination(),
+                     header.GetNextHeader(),
+                     route);
     }
     return route != nullptr;
 }
