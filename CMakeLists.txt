@@ -24,7 +24,7 @@ if(COMMAND build_lib)
     LIBNAME hipsec
     SOURCE_FILES ${hipsec_sources}
     HEADER_FILES ${hipsec_headers}
-    LIBRARIES_TO_LINK ${hipsec_ns3_modules} ${CRYPTOPP_LIBRARY}
+    LIBRARIES_TO_LINK ${hipsec_ns3_modules} ${hipsec_libraries}
     TEST_SOURCES ${hipsec_tests}
   )
 else()

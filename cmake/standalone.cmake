@@ -48,7 +48,7 @@ target_include_directories(hipsec PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_include_directories(hipsec SYSTEM PUBLIC ${hipsec_include_dirs})
 target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposition -fno-plt
                                       -fvisibility-inlines-hidden)
-target_link_libraries(hipsec PUBLIC ns3 ${CRYPTOPP_LIBRARY})
+target_link_libraries(hipsec PUBLIC ns3 ${hipsec_libraries})
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis/bindings/hipsec-bindings.cc)
 target_link_libraries(_core PRIVATE hipsec)

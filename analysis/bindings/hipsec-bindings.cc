@@ -146,6 +146,7 @@ NB_MODULE(_core, module)
         .def(nb::init<const Settings::Given&>())
         .def("to_record", [](const Settings& settings) { return ToDict(settings.ToRecord()); })
         .def("check", CheckExperiment)
+        .def("caution", &Settings::Caution)
         .def("run",
              [](const Settings& settings, uint64_t run, const std::string& pcapPrefix) {
                  return ToDict(RunExperiment(settings, {run, pcapPrefix, false}).record);

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hipsec import runner, store
 from hipsec.records import flatten
-from hipsec.study import Study
+from hipsec.study import Study, cautions_before
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ def run(
     whole = base.overridden(Study.from_mapping(settings))
     points = whole.points()
     runner.check(points)
-    for message in whole.unused_keys(points):
+    for message in whole.unused_keys(points) + cautions_before(points):
         warnings.warn(message, stacklevel=2)
     return pd.DataFrame(flatten(runner.simulate(points, jobs)))
 

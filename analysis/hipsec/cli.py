@@ -16,7 +16,7 @@ from hipsec import explain as explaining
 from hipsec._core import InputError
 from hipsec.compare import figure, plan, results, table
 from hipsec.records import Record
-from hipsec.study import Point, Study
+from hipsec.study import Point, Study, cautions_before
 from hipsec.version import __version__
 
 
@@ -163,7 +163,7 @@ def _prepare(study: Study, points: Sequence[Point], out: Path | None) -> None:
     runner.check(points)
     if out:
         store.claim(out, points)
-    for message in study.unused_keys(points):
+    for message in study.unused_keys(points) + cautions_before(points):
         terminal.warn(message)
 
 

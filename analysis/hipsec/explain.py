@@ -25,7 +25,7 @@ def show(point: Point, record: Record, charges: Sequence[Record], steps: Sequenc
         metric = METRICS[record["experiment"]][0]
         terminal.paragraph(f"{metric}: {number(record[metric])}")
     sources = list(dict.fromkeys(charge["source"] or "no source given" for charge in charges))
-    for role in cautions.ROLES:
+    for role in dict.fromkeys([*cautions.ROLES, *(charge["role"] for charge in charges)]):
         _show_charges(role, record, [c for c in charges if c["role"] == role], sources)
     terminal.heading("Sources")
     for index, source in enumerate(sources, 1):
@@ -57,15 +57,16 @@ def _show_steps(record: Record, steps: Sequence[Record]) -> None:
     print()
     terminal.paragraph(
         f"{outcome} after {total:.3f} ms: {total - waited:.3f} ms with a CPU at work and "
-        f"{waited:.3f} ms waiting for the link or a timer. {record['messages']} messages, "
+        f"{waited:.3f} ms waiting for the link, a server or a timer. {record['messages']} messages, "
         f"{record['bytes']} bytes, {record['retransmissions']} retransmissions."
     )
 
 
 def _show_charges(role: str, record: Record, charges: Sequence[Record], sources: list[str]) -> None:
+    total = sum(c["time_ms"] for c in charges)
+    share = sum(c["time_ms"] for c in charges if c["basis"] == "measured") / total if total else 1
     terminal.heading(
-        f"{role.capitalize()}, {record[role]}: {number(sum(c['time_ms'] for c in charges))} ms, "
-        f"{terminal.percent(record[f'{role}_measured_share'])} measured"
+        f"{role.capitalize()}, {record[role]}: {number(total)} ms, {terminal.percent(share)} measured"
     )
     terminal.table(
         [

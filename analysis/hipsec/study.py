@@ -113,6 +113,11 @@ class Study:
         return messages
 
 
+def cautions_before(points: Sequence[Point]) -> list[str]:
+    """What a user must be told before these run, each thing once."""
+    return list(filter(None, dict.fromkeys(point.settings().caution() for point in points)))
+
+
 def _is_study_file(argument: str) -> bool:
     return argument.lower().endswith(".toml") and os.path.lexists(argument)
 

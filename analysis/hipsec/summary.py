@@ -8,12 +8,21 @@ from hipsec.records import Record
 
 ALWAYS_NAMED = ("protocol", "auth", "kex", "initiator", "responder", "link.kind")
 # Left at auto, these only follow other keys.
-FOLLOWERS = ("esp.mode", "esp.inner_ip", "handover.ip", "link.frame_gap", "link.access_delay")
+FOLLOWERS = (
+    "esp.mode",
+    "esp.inner_ip",
+    "handover.ip",
+    "link.frame_gap",
+    "link.access_delay",
+    "ike.fragment_size",
+)
 OF_SECURITY = ("auth", "kex", "cipher", "certificates", "esp.mode")
 METRICS = {
     "handshake": (
         "handshake_ms",
         "ready_ms",
+        "enrolment_ms",
+        "revocation_ms",
         "bytes",
         "retransmissions",
         "initiator_cpu_ms",
@@ -62,8 +71,10 @@ def show(groups: Groups, given: Sequence[str]) -> None:
 
 
 def _adds(groups: Groups, metric: str) -> bool:
-    """In HIP, ESP is ready when the handshake ends."""
-    return metric != "ready_ms" or any(g[0]["protocol"].startswith("ike") for g in groups)
+    """Only in IKEv1 is ESP ready later than the handshake ends, and most studies are warm."""
+    if metric in ("enrolment_ms", "revocation_ms"):
+        return any(group[0][metric] for group in groups)
+    return metric != "ready_ms" or any(group[0]["protocol"] == "ikev1" for group in groups)
 
 
 def _known_energy(groups: Groups, metric: str) -> str:

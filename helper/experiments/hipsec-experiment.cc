@@ -34,6 +34,9 @@ Rehearse(const Settings& settings)
                                {"sleep.duty", "1"},
                                {"battery_mah", "profile"},
                                {"responder", "ideal"},
+                               {"authority", "ideal"},
+                               {"authority_delay", "0"},
+                               {"authority_state", "up"},
                                {"crypto", "model"},
                                {"link.kind", "ideal"},
                                {"link.rate", "unlimited"},
@@ -68,7 +71,7 @@ Rehearse(const Settings& settings)
         throw InputError(failure);
     }
     Needs needs;
-    for (const char* role : ROLES)
+    for (const std::string& role : bed.Roles())
     {
         const Usage usage = bed.Cpus(role)[0]->GetUsage();
         std::ranges::transform(usage.Charges(), std::back_inserter(needs[role]), &Charge::work);
@@ -287,8 +290,12 @@ CheckExperiment(const Settings& settings)
     {
         CheckProvider(settings);
     }
-    const Needs needs = Rehearse(settings);
+    Needs needs = Rehearse(settings);
     CheckCosts(settings, needs);
+    if (settings.Is("enrolment", "cold") && !settings.Is("experiment", "handshake"))
+    {
+        needs = Rehearse(settings.With({{"enrolment", "warm"}})); // the limits are on what recurs
+    }
     if (settings.Is("experiment", "load"))
     {
         CheckLoadSize(settings, needs);

@@ -31,7 +31,9 @@ class Handover : public Traffic
                 m_update = Milliseconds(Simulator::Now() - *m_attachedAt);
             }
         };
-        if (settings.Get("protocol").starts_with("hip"))
+        const bool mobike = settings.Is("protocol", "ikev2") && settings.Flag("ike.mobike") &&
+                            !settings.Is("esp.mode", "transport");
+        if (settings.Get("protocol").starts_with("hip") || mobike)
         {
             Connect<const Address&>(Bed().Manager(0), "Moved", updated);
         }

@@ -23,9 +23,12 @@ class Handshake
     {
         for (uint32_t i : {0, 1})
         {
-            WatchIp(m_bed.GetNode(i), "Tx", [this](const Ptr<const Packet>& packet) {
-                m_bytes += packet->GetSize();
-            });
+            CountBytes(m_bed.GetNode(i));
+            Connect<Purpose, Time>(m_bed.Manager(i),
+                                   "Waited",
+                                   [this, i](Purpose purpose, Time span) {
+                                       m_waits[{purpose, ROLES[1 - i]}] += span;
+                                   });
             Connect<Ptr<const Packet>, const std::string&, bool>(
                 m_bed.Manager(i),
                 "Tx",
@@ -37,6 +40,17 @@ class Handshake
                 m_bed.Manager(i),
                 "Step",
                 [this, i](const KeyManager::Step& step) { Note(ROLES[1 - i], step); });
+        }
+        if (const Ptr<Node> authority = m_bed.GetAuthority())
+        {
+            CountBytes(authority);
+            for (uint32_t i = 0; i < authority->GetNApplications(); ++i)
+            {
+                Connect<Ptr<const Packet>>(
+                    authority->GetApplication(i),
+                    "Tx",
+                    [this](const Ptr<const Packet>&) { m_messages += m_started ? 1 : 0; });
+            }
         }
         Connect<const Address&>(m_bed.Manager(1), "Established", [this](const Address&) {
             Measure({});
@@ -54,6 +68,7 @@ class Handshake
     Result Run()
     {
         m_bed.Run([this] {
+            m_started = true;
             m_bed.Manager(1)->Connect(m_bed.ResponderName());
             Simulator::Schedule(m_settings.Span("time_limit"),
                                 [this] { Fail("time_limit was reached"); });
@@ -62,10 +77,49 @@ class Handshake
     }
 
   private:
+    /// Of the packets that a node sends itself, not those that it forwards.
+    void CountBytes(const Ptr<Node>& node)
+    {
+        const IpAddress authority =
+            m_bed.GetAuthority() ? AddressesOf(m_bed.GetAuthority())[0] : IpAddress();
+        WatchIp(node,
+                "Tx",
+                [this, authority, own = AddressesOf(node)[0], last = std::make_shared<Purpose>()](
+                    const Ptr<const Packet>& packet) {
+                    if (authority.IsUnspecified())
+                    {
+                        m_bytes[Purpose::Protocol] += packet->GetSize();
+                        return;
+                    }
+                    const auto summary = ip::Summary::Of(BytesOf(packet));
+                    if (!m_started || summary.source.address != own)
+                    {
+                        return;
+                    }
+                    const bool status = summary.source.port == enrolment::STATUS_PORT ||
+                                        summary.destination.port == enrolment::STATUS_PORT ||
+                                        m_settings.Is("enrolment", "warm");
+                    const bool aside = own == authority || summary.destination.address == authority;
+                    if (!summary.laterFragment)
+                    {
+                        *last = aside ? (status ? Purpose::Revocation : Purpose::Enrolment)
+                                      : Purpose::Protocol;
+                    }
+                    m_bytes[*last] += packet->GetSize();
+                });
+    }
+
     void Note(const std::string& role, const KeyManager::Step& step)
     {
         const DeviceCpu::Report& report = step.report;
         const Time length = report.finished - report.started;
+        for (const Charge& charge : report.charges)
+        {
+            if (step.purpose == Purpose::Enrolment)
+            {
+                m_enrolmentUsage[role].Add(charge);
+            }
+        }
         if (!step.dropped)
         {
             m_firstProcessing.try_emplace(step.trigger, Milliseconds(length));
@@ -86,7 +140,7 @@ class Handshake
 
     void Fail(const std::string& why)
     {
-        m_measured ? m_result.record.Set("failure", "quick mode: " + why) : Measure(why);
+        m_measured ? m_result.record.Set("failure", "keys for ESP: " + why) : Measure(why);
         Simulator::Stop();
     }
 
@@ -99,7 +153,9 @@ class Handshake
         m_bed.AddCommonColumns(record, !failure);
         record.Add("handshake_ms", time).Add("ready_ms", std::monostate());
         record.Add("messages", m_messages)
-            .Add("bytes", m_bytes)
+            .Add("bytes",
+                 m_bytes[Purpose::Protocol] + m_bytes[Purpose::Enrolment] +
+                     m_bytes[Purpose::Revocation])
             .Add("retransmissions", m_retransmissions);
         for (const std::string role : ROLES)
         {
@@ -113,6 +169,20 @@ class Handshake
             record.Add(role + "_puzzle_ms",
                        Milliseconds(usage.Of(Operation::PuzzleSetup) +
                                     usage.Of(Operation::PuzzleAttempt)));
+        }
+        for (auto [name, purpose] :
+             {std::pair{"enrolment", Purpose::Enrolment}, {"revocation", Purpose::Revocation}})
+        {
+            record
+                .Add(
+                    Text(name, "_ms"),
+                    Milliseconds(m_waits[{purpose, "initiator"}] + m_waits[{purpose, "responder"}]))
+                .Add(Text(name, "_bytes"), m_bytes[purpose]);
+        }
+        for (const std::string role : ROLES)
+        {
+            record.Add(role + "_enrolment_ms", Milliseconds(m_waits[{Purpose::Enrolment, role}]))
+                .Add(role + "_enrolment_cpu_mj", m_enrolmentUsage[role].Millijoules());
         }
         // The stages of Khurri 2011, figure 5.2: the processing of each of the four packets.
         for (auto [column, message] :
@@ -133,7 +203,10 @@ class Handshake
     const Settings& m_settings;
     bool m_detail;
     bool m_measured = false;
-    uint64_t m_bytes = 0;
+    bool m_started = false;
+    std::map<Purpose, uint64_t> m_bytes;
+    std::map<std::pair<Purpose, std::string>, Time> m_waits; ///< by role
+    std::map<std::string, Usage> m_enrolmentUsage;
     uint64_t m_messages = 0;
     uint64_t m_retransmissions = 0;
     std::map<std::string_view, double> m_firstProcessing;

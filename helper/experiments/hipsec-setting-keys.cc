@@ -11,6 +11,7 @@ SettingKeys()
     using enum SettingKey::Type;
     constexpr double LONGEST = 1e6;
     static const std::vector<std::string> hip{"hipv2", "hipv1"};
+    static const std::vector<std::string> ike{"ikev1", "ikev2"};
     static const std::vector<std::string> data{"ping", "throughput", "handover"};
     static const std::vector<std::string> pings{"ping", "handover"};
     // clang-format off
@@ -18,7 +19,7 @@ SettingKeys()
         {"experiment", Word, "handshake", "What is measured.",
             {"handshake", "load", "ping", "throughput", "handover"}},
         {"protocol", Word, "hipv2", "The key management protocol; none is plain IP.",
-            {"hipv2", "hipv1", "ikev1", "none"}},
+            {"hipv2", "hipv1", "ikev1", "ikev2", "none"}},
         {"auth", Auth, "rsa-2048", "How both sides authenticate."},
         {"kex", Kex, "auto", "The key exchange; auto is ecdh-256, or modp-1536 in HIPv1.", {"auto"}},
         {"kex_keys", Word, "fresh", "Whether key-exchange keys are made ahead of time, uncharged.",
@@ -27,13 +28,20 @@ SettingKeys()
             "ESP's suite; auto is aes128-cbc-sha256, or aes128-cbc-sha1 in HIPv1.", {"auto"}},
         {"esp.mode", Word, "auto", "auto is beet in HIP and tunnel in IKE.",
             {"auto", "beet", "transport", "tunnel"}},
-        {"esp.pfs", Flag, "false", "Whether quick mode and HIP's rekeying have a key exchange."},
+        {"esp.pfs", Flag, "false", "Whether quick mode and rekeying have a key exchange."},
         {"esp.inner_ip", Integer, "auto", "The applications' version of IP; auto is as ip.",
             {"auto"}, 4, 6, "experiment", data},
         {"esp.udp", Flag, "false", "Whether ESP travels in UDP.", {}, 0, 0, "experiment", data},
         {"esp.rekey", Duration, "1h", "The age at which an SA in use is replaced.",
             {}, 0.01, LONGEST, "experiment", data},
         {"certificates", Flag, "auto", "auto is true for RSA, DSA and ECDSA in IKE.", {"auto"}},
+        {"chain_depth", Integer, "1", "The certificates that a side sends: its own, and those of CAs below the root.", {}, 1, 8},
+        {"revocation", Flag, "false", "Whether each side asks the CA about the other's certificate, at every handshake."},
+        {"enrolment", Word, "warm", "cold: each side makes its key, and fetches its certificate or partial key, at first need.", {"warm", "cold"}},
+        {"authority", Profile, "xeon-e5440", "The device that serves DNS, the KGC and the CA."},
+        {"authority_delay", Duration, "0ms", "One way, from the responder to it.", {}, 0, 3600},
+        {"authority_state", Word, "up", "Whether the KGC and the CA answer.", {"up", "refusing", "down"}},
+        {"dns.ttl", Duration, "1d", "How long nodes keep its answers, in whole seconds.", {}, 0, 1e9},
         {"initiator", Profile, "n810", "The device that starts; in a load, every client."},
         {"responder", Profile, "xeon-e5440", "The device that answers."},
         {"responder_cores", Integer, "1", "Its cores.", {}, 1, 1024},
@@ -85,6 +93,10 @@ SettingKeys()
             {"precomputed", "per-request"}, 0, 0, "protocol", hip},
         {"hip.encrypt_identity", Flag, "true", "Whether I2 carries its HOST_ID encrypted.",
             {}, 0, 0, "protocol", hip},
+        {"ike.nat_traversal", Flag, "true", "Whether it looks for NATs.", {}, 0, 0, "protocol", ike},
+        {"ike.mobike", Flag, "true", "Whether SAs follow a node that moves.", {}, 0, 0, "protocol", {"ikev2"}},
+        {"ike.cookie_threshold", Integer, "30", "The unfinished exchanges at which a responder demands cookies.", {}, 0, 1e6, "protocol", {"ikev2"}},
+        {"ike.fragment_size", Integer, "auto", "The largest IP packet of an encrypted message; auto is link.mtu, and 0 any.", {"auto"}, 0, 65535, "protocol", {"ikev2"}},
         {"load.clients", Integer, "100", "Initiators; at most 200 on a radio link.",
             {}, 1, 50000, "experiment", {"load"}},
         {"load.rate", Number, "saturate", "Poisson arrivals a second, or each client at once again.",

@@ -5,6 +5,7 @@
 #include "hipsec-setting-keys.h"
 #include "hipsec-units.h"
 
+#include "ns3/hipsec-ike-config.h"
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-profile.h"
 #include "ns3/hipsec-text.h"
@@ -189,6 +190,10 @@ Settings::ResolveLink()
     {
         Resolve("link." + key, wifi ? Plain(fitted.Number(key + "_us")) + "us" : "0us");
     }
+    Resolve("ike.fragment_size", Text(std::max<size_t>(Count("link.mtu"), ike::SMALLEST_FRAGMENT)));
+    RefuseIf(Count("ike.fragment_size") > 0 && Count("ike.fragment_size") < ike::SMALLEST_FRAGMENT,
+             "ike.fragment_size",
+             Text("give ", ike::SMALLEST_FRAGMENT, " or more, or 0"));
     RefuseIf(Flag("link.wpa") && !wifi, "link.wpa", "only link.kind=wifi-g has WPA");
     RefuseIf(Is("ip", "5"), "ip", "give 4 or 6");
     RefuseIf(lowpan && Is("ip", "4"), "ip", "lowpan carries IPv6 only; leave ip at auto");
@@ -228,7 +233,7 @@ Settings::ResolveTraffic()
         RefuseIf(Is(key, "5"), key, "give 4 or 6");
     }
     RefuseIf(!Is("esp.inner_ip", Get("ip")) &&
-                 (none || (Is("esp.mode", "transport") && Is("protocol", "ikev1"))),
+                 (none || (Is("esp.mode", "transport") && Get("protocol").starts_with("ike"))),
              "esp.inner_ip",
              "plain IP and transport mode have no inner address; leave the key at auto");
     RefuseIf(handover && Is("link.kind", "lowpan") && Is("handover.ip", "4"),
@@ -258,6 +263,21 @@ bool
 Settings::CarriesData() const
 {
     return !Is("experiment", "handshake") && !Is("experiment", "load");
+}
+
+bool
+Settings::NeedsAuthority() const
+{
+    const bool cold = Is("enrolment", "cold");
+    return !Is("protocol", "none") &&
+           (Flag("certificates") ? cold || Flag("revocation")
+                                 : cold && AlgorithmOf("auth").certificateless);
+}
+
+std::string
+Settings::Caution() const
+{
+    return Is("crypto", "real") && !Is("protocol", "none") ? CautionAbout(AlgorithmOf("auth")) : "";
 }
 
 const std::string&

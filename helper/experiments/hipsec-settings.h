@@ -37,6 +37,10 @@ class Settings
 
     /// Whether its experiment carries data, and not handshakes alone.
     bool CarriesData() const;
+    /// Whether its nodes talk to DNS and a KGC or CA.
+    bool NeedsAuthority() const;
+    /// What a user must be told before it runs; mostly empty.
+    std::string Caution() const;
 
     /// The same with some values replaced.
     Settings With(const Given& changes) const;

@@ -39,11 +39,13 @@ SimulationScope::~SimulationScope()
 Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiators)
     : m_scope(settings.Count("seed"), options.run),
       m_settings(std::move(settings)),
-      m_nodes(initiators + 1)
+      m_nodes(initiators + 1),
+      m_authority(m_settings.NeedsAuthority() ? CreateObject<Node>() : nullptr)
 {
     InstallStack();
     InstallDevices();
     InstallEsp();
+    InstallAuthority();
     InstallProtocol();
     if (!options.pcapPrefix.empty())
     {
@@ -67,11 +69,12 @@ Testbed::InstallStack()
     internet.SetIpv6StackInstall(needs("6"));
     internet.SetRoutingHelper(Ipv4StaticRoutingHelper());
     internet.SetRoutingHelper(Ipv6StaticRoutingHelper());
-    internet.Install(m_nodes);
-    for (uint32_t i = 0; needs("6") && i < m_nodes.GetN(); ++i)
+    const NodeContainer all = m_authority ? NodeContainer(m_nodes, m_authority) : m_nodes;
+    internet.Install(all);
+    for (uint32_t i = 0; needs("6") && i < all.GetN(); ++i)
     {
-        GetNode(i)->GetObject<Icmpv6L4Protocol>()->SetAttribute("DAD", BooleanValue(false));
-        GetNode(i)->GetObject<Ipv6>()->SetAttribute("StrongEndSystemModel", BooleanValue(false));
+        all.Get(i)->GetObject<Icmpv6L4Protocol>()->SetAttribute("DAD", BooleanValue(false));
+        all.Get(i)->GetObject<Ipv6>()->SetAttribute("StrongEndSystemModel", BooleanValue(false));
     }
     LinkSettings link{s.Get("link.kind"),
                       s.Rate("link.rate"),
@@ -146,6 +149,38 @@ Testbed::InstallDevices() const
 }
 
 void
+Testbed::InstallAuthority()
+{
+    const Settings& s = m_settings;
+    if (!m_authority)
+    {
+        return;
+    }
+    DeviceProfileHelper device(s.Get("authority"));
+    device.SetAttribute("Costs", StringValue(s.Get("costs")));
+    device.SetAttribute("Estimates", StringValue(s.Get("estimates")));
+    device.Install(m_authority);
+    // ns-3's 6LoWPAN uses a prefix as a mask, so this subnet shares no bit with 1 or 2.
+    m_links[0]->Extend(m_authority, s.Span("authority_delay"), 4);
+    TrustHelper trust;
+    trust.SetTtl(Seconds(std::floor(s.Span("dns.ttl").GetSeconds())));
+    m_servers = trust.Install(m_authority);
+    m_publishing = true;
+    Connect<const std::string&>(m_servers.kgc, "Published", [this](const std::string&) {
+        m_publishing = false;
+    });
+    for (const Ptr<Registrar>& registrar :
+         {Ptr<Registrar>(m_servers.kgc), Ptr<Registrar>(m_servers.ca)})
+    {
+        registrar->SetStopTime(NanoSeconds(s.Is("authority_state", "down") ? 1 : 0));
+        for (uint32_t i = 0; s.Is("authority_state", "refusing") && i < m_nodes.GetN(); ++i)
+        {
+            registrar->Refuse(GetNode(i));
+        }
+    }
+}
+
+void
 Testbed::InstallProtocol() const
 {
     const Settings& s = m_settings;
@@ -159,6 +194,10 @@ Testbed::InstallProtocol() const
         helper.SetAttribute("Pfs", BooleanValue(s.Flag("esp.pfs")));
         helper.SetAttribute("CarryTraffic", BooleanValue(s.CarriesData()));
         helper.SetAttribute("Certificates", StringValue(s.Get("certificates")));
+        helper.SetAttribute("ChainDepth", UintegerValue(s.Count("chain_depth")));
+        helper.SetAttribute("Revocation", BooleanValue(s.Flag("revocation")));
+        helper.SetAttribute("Enrolment", StringValue(s.Get("enrolment")));
+        helper.SetAttribute("Cautions", BooleanValue(false)); // said once for the whole study
         helper.SetAttribute("Crypto", StringValue(s.Get("crypto")));
         helper.SetAttribute("RetransmitTimeout", TimeValue(s.Span("retransmit.timeout")));
         helper.SetAttribute("RetransmitBackoff", DoubleValue(s.Number("retransmit.backoff")));
@@ -179,6 +218,10 @@ Testbed::InstallProtocol() const
     {
         IkeHelper ike;
         configure(ike);
+        ike.SetAttribute("NatTraversal", BooleanValue(s.Flag("ike.nat_traversal")));
+        ike.SetAttribute("Mobike", BooleanValue(s.Flag("ike.mobike")));
+        ike.SetAttribute("CookieThreshold", UintegerValue(s.Count("ike.cookie_threshold")));
+        ike.SetAttribute("FragmentSize", UintegerValue(s.Count("ike.fragment_size")));
         ike.Install(m_nodes);
     }
 }
@@ -223,9 +266,19 @@ Testbed::ResponderName() const
     return Manager(0)->GetName();
 }
 
+Ptr<Node>
+Testbed::GetAuthority() const
+{
+    return m_authority;
+}
+
 std::vector<Ptr<DeviceCpu>>
 Testbed::Cpus(std::string_view role) const
 {
+    if (role == "authority")
+    {
+        return {m_authority->GetObject<DeviceCpu>()};
+    }
     std::vector<Ptr<DeviceCpu>> cpus;
     const bool responder = role == "responder";
     for (uint32_t i = responder ? 0 : 1; i < (responder ? 1 : m_nodes.GetN()); ++i)
@@ -250,7 +303,7 @@ Testbed::StartWhenReady(const std::function<void()>& start)
     {
         throw std::runtime_error("the link's stations did not associate");
     }
-    if (!std::ranges::all_of(m_links, &Link::IsReady))
+    if (m_publishing || !std::ranges::all_of(m_links, &Link::IsReady))
     {
         Simulator::Schedule(MilliSeconds(50), [this, &start] { StartWhenReady(start); });
         return;
@@ -285,6 +338,7 @@ Testbed::RestartClock()
         initiators.Add(GetNode(i));
     }
     m_report = std::make_unique<CostReport>(initiators, GetNode(0));
+    m_authorityAtStart = m_authority ? Cpus("authority")[0]->GetUsage() : Usage();
 }
 
 Time
@@ -324,13 +378,33 @@ Testbed::AddCommonColumns(Record& record, bool ok) const
     m_report->AddColumns(record, ok);
 }
 
+std::vector<std::string>
+Testbed::Roles() const
+{
+    std::vector<std::string> roles(ROLES.begin(), ROLES.end());
+    roles.insert(roles.end(), m_authority ? 1 : 0, "authority");
+    return roles;
+}
+
+Usage
+Testbed::UsageOf(const std::string& role) const
+{
+    if (role != "authority")
+    {
+        return m_report->GetUsage(role);
+    }
+    Usage usage = Cpus(role)[0]->GetUsage();
+    usage.Subtract(m_authorityAtStart);
+    return usage;
+}
+
 std::vector<Record>
 Testbed::Charges() const
 {
     std::vector<Record> rows;
-    for (const std::string role : ROLES)
+    for (const std::string& role : Roles())
     {
-        const Usage usage = m_report->GetUsage(role);
+        const Usage usage = UsageOf(role);
         const Profile& profile = Cpus(role)[0]->GetProfile();
         for (const Charge& charge : usage.Charges())
         {

@@ -8,6 +8,7 @@
 #include "ns3/hipsec-cost-report.h"
 #include "ns3/hipsec-key-manager.h"
 #include "ns3/hipsec-link.h"
+#include "ns3/hipsec-trust-helper.h"
 
 #include <array>
 
@@ -48,6 +49,10 @@ class Testbed
     /// A handover has a second one.
     Link& GetLink(size_t i) const;
     Address ResponderName() const;
+    /// Null unless the settings need one.
+    Ptr<Node> GetAuthority() const;
+    /// ROLES, and "authority" if there is one.
+    std::vector<std::string> Roles() const;
     std::vector<Ptr<DeviceCpu>> Cpus(std::string_view role) const;
 
     /// Starts the clock once the link is ready, and simulates until Simulator::Stop.
@@ -68,7 +73,9 @@ class Testbed
     void InstallStack();
     void InstallDevices() const;
     void InstallEsp() const;
+    void InstallAuthority();
     void InstallProtocol() const;
+    Usage UsageOf(const std::string& role) const;
     std::optional<double> BatteryMah() const;
 
     void StartWhenReady(const std::function<void()>& start);
@@ -76,6 +83,10 @@ class Testbed
     SimulationScope m_scope;
     Settings m_settings;
     NodeContainer m_nodes;
+    Ptr<Node> m_authority;
+    TrustHelper::Servers m_servers;
+    bool m_publishing = false;
+    Usage m_authorityAtStart;
     std::vector<std::shared_ptr<Link>> m_links;
     std::unique_ptr<CostReport> m_report;
     Time m_start;

@@ -23,20 +23,20 @@ namespace
 {
 
 void
-AddInterface(const Ptr<NetDevice>& device, const IpAddress& address)
+AddInterface(const Ptr<NetDevice>& device, const IpAddress& address, bool borrowed)
 {
     if (address.IsV4())
     {
         const auto ip = device->GetNode()->GetObject<Ipv4>();
         const uint32_t interface = ip->AddInterface(device);
-        ip->AddAddress(interface, {address.ToIpv4(), Ipv4Mask("/16")});
+        ip->AddAddress(interface, {address.ToIpv4(), Ipv4Mask(borrowed ? "/32" : "/16")});
         ip->SetUp(interface);
         return;
     }
     const auto ip = device->GetNode()->GetObject<Ipv6>();
     const uint32_t interface = ip->AddInterface(device);
     ip->SetForwarding(interface, true); // or it would solicit routers
-    ip->AddAddress(interface, {address.ToIpv6(), Ipv6Prefix(64)});
+    ip->AddAddress(interface, {address.ToIpv6(), Ipv6Prefix(borrowed ? 128 : 64)});
     ip->SetUp(interface);
 }
 
@@ -69,6 +69,41 @@ Link::Link(LinkSettings settings)
 std::shared_ptr<Link>
 Link::Install(const LinkSettings& settings, const NodeContainer& nodes, uint8_t subnet)
 {
+    auto link = Make(settings, nodes, subnet);
+    link->AssignAddresses({});
+    return link;
+}
+
+// A second address at the hub would make its handshakes longer, since HIP and MOBIKE announce it.
+std::shared_ptr<Link>
+Link::Extend(const Ptr<Node>& server, Time delay, uint8_t subnet)
+{
+    LinkSettings wire;
+    wire.delay = delay;
+    wire.mtu = m_settings.mtu;
+    wire.ipv6 = m_settings.ipv6;
+    const Ptr<Node> hub = m_devices.Get(0)->GetNode();
+    auto link = Make(wire, NodeContainer(hub, server), subnet);
+    link->AssignAddresses(m_addresses[0]);
+    link->RouteThroughHub(1);
+    auto route = [&](auto helper, const auto& ip, const auto& address) {
+        helper.GetStaticRouting(ip)->AddHostRouteTo(
+            address,
+            ip->GetInterfaceForDevice(link->m_devices.Get(0)));
+    };
+    wire.ipv6
+        ? route(Ipv6StaticRoutingHelper(), hub->GetObject<Ipv6>(), link->GetAddress(1).ToIpv6())
+        : route(Ipv4StaticRoutingHelper(), hub->GetObject<Ipv4>(), link->GetAddress(1).ToIpv4());
+    for (size_t i = 1; i < m_devices.GetN(); ++i)
+    {
+        RouteThroughHub(i);
+    }
+    return link;
+}
+
+std::shared_ptr<Link>
+Link::Make(const LinkSettings& settings, const NodeContainer& nodes, uint8_t subnet)
+{
     std::shared_ptr<Link> link;
     if (settings.kind == "wifi-g")
     {
@@ -85,20 +120,20 @@ Link::Install(const LinkSettings& settings, const NodeContainer& nodes, uint8_t 
     link->m_subnet = subnet;
     link->m_random = RandomFor("link " + std::to_string(subnet));
     link->m_devices = link->MakeDevices(nodes);
-    link->AssignAddresses();
     Simulator::ScheduleDestroy([link] {}); // its devices call it until then
     return link;
 }
 
 // Without ns-3's address helpers, whose search for duplicates takes quadratic time.
 void
-Link::AssignAddresses()
+Link::AssignAddresses(const std::optional<IpAddress>& ofHub)
 {
     for (uint32_t i = 0; i < m_devices.GetN(); ++i)
     {
-        m_addresses.push_back(MakeAddress(i, m_devices.Get(i)));
+        const bool borrowed = i == 0 && ofHub;
+        m_addresses.push_back(borrowed ? *ofHub : MakeAddress(i, m_devices.Get(i)));
         m_indices[m_addresses[i]] = i;
-        AddInterface(m_devices.Get(i), m_addresses[i]);
+        AddInterface(m_devices.Get(i), m_addresses[i], borrowed);
     }
 }
 
@@ -133,28 +168,39 @@ Link::Attach(size_t i)
         const uint32_t interface = ip->GetInterfaceForDevice(device);
         ip->AddAddress(interface, {m_addresses[i].ToIpv6(), Ipv6Prefix(64)});
         ip->SetUp(interface);
-        Ipv6StaticRoutingHelper().GetStaticRouting(ip)->SetDefaultRoute(m_addresses[0].ToIpv6(),
-                                                                        interface);
     }
     else
     {
         const auto ip = device->GetNode()->GetObject<Ipv4>();
-        const uint32_t interface = ip->GetInterfaceForDevice(device);
-        ip->SetUp(interface);
-        Ipv4StaticRoutingHelper().GetStaticRouting(ip)->SetDefaultRoute(m_addresses[0].ToIpv4(),
-                                                                        interface);
+        ip->SetUp(ip->GetInterfaceForDevice(device));
     }
+    RouteThroughHub(i);
     if (device->NeedsArp())
     {
         AddNeighbour(device, m_addresses[0], m_devices.Get(0)->GetAddress());
     }
 }
 
+void
+Link::RouteThroughHub(size_t i) const
+{
+    const Ptr<NetDevice> device = m_devices.Get(i);
+    auto route = [&](auto helper, const auto& ip, const auto& hub) {
+        helper.GetStaticRouting(ip)->SetDefaultRoute(hub, ip->GetInterfaceForDevice(device));
+    };
+    m_settings.ipv6 ? route(Ipv6StaticRoutingHelper(),
+                            device->GetNode()->GetObject<Ipv6>(),
+                            m_addresses[0].ToIpv6())
+                    : route(Ipv4StaticRoutingHelper(),
+                            device->GetNode()->GetObject<Ipv4>(),
+                            m_addresses[0].ToIpv4());
+}
+
 IpAddress
 Link::MakeAddress(size_t i, const Ptr<NetDevice>& /*device*/) const
 {
     Writer address;
-    m_settings.ipv6 ? address.U32(0x20010db8).U16(m_subnet).Zeros(8) : address.U8(10).U8(m_subnet);
+    m_settings.ipv6 ? address.Put(Prefix6()).Zeros(6) : address.U8(10).U8(m_subnet);
     return IpAddress(address.U16(i + 1).Take());
 }
 
@@ -180,6 +226,13 @@ uint8_t
 Link::Subnet() const
 {
     return m_subnet;
+}
+
+// A local prefix, since ns-3 does not forward those for documentation.
+Bytes
+Link::Prefix6() const
+{
+    return Writer().U32(0xfd000002).U16(m_subnet).U16(0).Take();
 }
 
 size_t

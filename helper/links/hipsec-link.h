@@ -11,6 +11,7 @@
 #include "ns3/nstime.h"
 
 #include <memory>
+#include <optional>
 
 namespace ns3::hipsec
 {
@@ -42,6 +43,9 @@ class Link
                                          uint8_t subnet = 1);
     virtual ~Link() = default;
 
+    /// A wire from this link's hub, which keeps its address, to a server behind it.
+    std::shared_ptr<Link> Extend(const Ptr<Node>& server, Time delay, uint8_t subnet);
+
     /// Of the node at this place in the container.
     const IpAddress& GetAddress(size_t i) const;
     /// Whether every spoke has associated.
@@ -64,6 +68,8 @@ class Link
 
     const LinkSettings& Settings() const;
     uint8_t Subnet() const;
+    /// The first 64 bits of its IPv6 addresses.
+    Bytes Prefix6() const;
     /// The place of the node with this address, or the number of nodes.
     size_t IndexOf(const IpAddress& address) const;
     bool Happens(double probability);
@@ -79,7 +85,11 @@ class Link
     static std::shared_ptr<Link> NewWifi(const LinkSettings& settings);
     static std::shared_ptr<Link> NewLowpan(const LinkSettings& settings);
 
-    void AssignAddresses();
+    void AssignAddresses(const std::optional<IpAddress>& ofHub);
+    static std::shared_ptr<Link> Make(const LinkSettings& settings,
+                                      const NodeContainer& nodes,
+                                      uint8_t subnet);
+    void RouteThroughHub(size_t i) const;
 
     LinkSettings m_settings;
     uint8_t m_subnet{};

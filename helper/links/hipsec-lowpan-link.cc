@@ -83,7 +83,7 @@ class LowpanLink : public Link
   private:
     Bytes Prefix() const
     {
-        return Writer().U32(0x20010db8).U16(Subnet()).Zeros(10).Take();
+        return Concat({Prefix6(), Bytes(8)});
     }
 
     LrWpanHelper m_helper; ///< it disposes of its channel when it goes

@@ -101,9 +101,10 @@ IsOneOf(const Algorithm& algorithm, const std::vector<AlgorithmKind>& kinds)
 const std::string&
 Name(Operation operation)
 {
-    static const std::array<std::string, 13> names{"sign",
+    static const std::array<std::string, 14> names{"sign",
                                                    "verify",
                                                    "keygen",
+                                                   "extract",
                                                    "shared",
                                                    "puzzle-setup",
                                                    "puzzle-attempt",
@@ -163,6 +164,10 @@ Algorithm::Operations() const
     switch (kind)
     {
     case AlgorithmKind::Signature:
+        if (certificateless)
+        {
+            return {Operation::Sign, Operation::Verify, Operation::Keygen, Operation::Extract};
+        }
         return {Operation::Sign, Operation::Verify, Operation::Keygen};
     case AlgorithmKind::KeyExchange:
         return {Operation::Keygen, Operation::Shared};

@@ -34,7 +34,8 @@ enum class Operation : uint8_t
     Sign,
     Verify,
     Keygen,
-    Shared, ///< the shared-secret step of a key exchange
+    Extract, ///< a partial key, at a key generation centre
+    Shared,  ///< the shared-secret step of a key exchange
     PuzzleSetup,
     PuzzleAttempt,
     Hash,

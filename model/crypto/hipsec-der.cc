@@ -4,6 +4,8 @@
 
 #include "ns3/hipsec-text.h"
 
+#include <ctime>
+
 namespace ns3::hipsec::der
 {
 namespace
@@ -161,6 +163,42 @@ Parser::BitString()
         throw Malformed("bit string is not whole bytes");
     }
     return in.Rest();
+}
+
+Bytes
+Time(int64_t seconds, bool generalized)
+{
+    std::tm time{};
+    const std::time_t since = seconds;
+    gmtime_r(&since, &time);
+    std::string text(16, '\0');
+    text.resize(std::strftime(text.data(), text.size(), "%Y%m%d%H%M%SZ", &time));
+    return time.tm_year < 150 && !generalized ? Encode(UTC_TIME, AsBytes(text.substr(2)))
+                                              : Encode(GENERALIZED_TIME, AsBytes(text));
+}
+
+int64_t
+Parser::Time()
+{
+    const Element element = Next();
+    std::string text(element.contents.begin(), element.contents.end());
+    if (element.tag == UTC_TIME)
+    {
+        text.insert(0, text < "50" ? "20" : "19");
+    }
+    if (text.size() != 15 || text.find_first_not_of("0123456789") != 14 || text.back() != 'Z')
+    {
+        throw Malformed("bad time");
+    }
+    auto field = [&](size_t at, size_t digits) { return std::stoi(text.substr(at, digits)); };
+    std::tm time{};
+    time.tm_year = field(0, 4) - 1900;
+    time.tm_mon = field(4, 2) - 1;
+    time.tm_mday = field(6, 2);
+    time.tm_hour = field(8, 2);
+    time.tm_min = field(10, 2);
+    time.tm_sec = field(12, 2);
+    return timegm(&time);
 }
 
 } // namespace ns3::hipsec::der

@@ -15,6 +15,7 @@ constexpr uint8_t BIT_STRING = 0x03;
 constexpr uint8_t OCTET_STRING = 0x04;
 constexpr uint8_t NULL_VALUE = 0x05;
 constexpr uint8_t OID = 0x06;
+constexpr uint8_t ENUMERATED = 0x0a;
 constexpr uint8_t UTF8_STRING = 0x0c;
 constexpr uint8_t UTC_TIME = 0x17;
 constexpr uint8_t GENERALIZED_TIME = 0x18;
@@ -29,6 +30,8 @@ Bytes Sequence(std::initializer_list<ByteView> elements);
 Bytes Integer(ByteView magnitude);
 Bytes BitString(ByteView bytes);
 Bytes Oid(std::string_view dotted);
+/// Seconds since 1970. Unless it is to be generalized, the year has two digits until 2049.
+Bytes Time(int64_t seconds, bool generalized = false);
 
 struct Element
 {
@@ -52,6 +55,8 @@ class Parser
     /// An unsigned number, padded to the width, or as short as it can be if that is 0.
     Bytes Integer(size_t width = 0);
     ByteView BitString();
+    /// In seconds since 1970.
+    int64_t Time();
 
   private:
     ByteView m_rest;

@@ -11,6 +11,30 @@ SignsWithPair(const Algorithm& algorithm)
     return algorithm.family == "dsa" || algorithm.family == "ecdsa";
 }
 
+size_t
+PointBytes(const Algorithm& algorithm)
+{
+    return 1 + (algorithm.bits / 8);
+}
+
+bool
+BindsPublicKey(const Algorithm& algorithm)
+{
+    return algorithm.family == "cls-bound";
+}
+
+std::string
+CautionAbout(const Algorithm& algorithm)
+{
+    if (algorithm.family != "cls")
+    {
+        return {};
+    }
+    return algorithm.name +
+           " is the scheme as published, in which anyone can sign for any identity; cls-bound" +
+           algorithm.name.substr(3) + " stops that forgery (docs/trust.md)";
+}
+
 RsaFields::RsaFields(const PublicKey& key)
 {
     Reader in(key.value);

@@ -17,13 +17,32 @@ struct PublicKey
     const Algorithm* algorithm{};
     Bytes value;
     Bytes identity; ///< the name that a certificateless key was issued for; else unused
+    Bytes centre{}; ///< and K_KGC, which a verifier takes from its own key
 };
 
 struct KeyPair
 {
     PublicKey publicKey;
-    Bytes secret; ///< in the provider's own form
+    Bytes secret;       ///< in the provider's own form
+    Bytes partialKey{}; ///< a certificateless key signs only once it has one
 };
+
+/// What a key generation centre holds.
+struct MasterKey
+{
+    const Algorithm* algorithm{};
+    Bytes secret;
+    Bytes centre; ///< K_KGC
+};
+
+/// The H of the certificateless schemes.
+constexpr auto CLS_HASH = "sha512";
+/// Of a certificateless scheme's compressed points.
+size_t PointBytes(const Algorithm& algorithm);
+/// Whether a partial key is issued for one public key only.
+bool BindsPublicKey(const Algorithm& algorithm);
+/// What a user must be told before trusting real signatures of this algorithm; mostly empty.
+std::string CautionAbout(const Algorithm& algorithm);
 
 /// One side's part of a key exchange.
 struct KexKey

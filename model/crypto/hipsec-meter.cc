@@ -64,7 +64,12 @@ Meter::Hmac(const Algorithm& hash, ByteView key, ByteView data)
 Bytes
 Meter::Hkdf(const Algorithm& hash, ByteView salt, ByteView secret, ByteView info, size_t length)
 {
-    const Bytes key = Hmac(hash, salt, secret);
+    return Expand(hash, Hmac(hash, salt, secret), info, length);
+}
+
+Bytes
+Meter::Expand(const Algorithm& hash, ByteView key, ByteView info, size_t length)
+{
     Bytes output;
     Bytes block;
     for (unsigned counter = 1; output.size() < length; ++counter)
@@ -155,6 +160,26 @@ Meter::Verify(const PublicKey& key, const SignatureForm& form, ByteView message,
     }
     RecordSignature(*key.algorithm, Operation::Verify, form, message.size());
     return m_provider->Verify(key, form, message, signature);
+}
+
+void
+Meter::PayForKeyPair(const KeyPair& key)
+{
+    m_work.push_back({key.publicKey.algorithm, Operation::Keygen});
+}
+
+Bytes
+Meter::ExtractPartialKey(const MasterKey& master, const PublicKey& key)
+{
+    m_work.push_back({master.algorithm, Operation::Extract});
+    return m_provider->ExtractPartialKey(master, key);
+}
+
+bool
+Meter::SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey)
+{
+    m_work.push_back({key.publicKey.algorithm, Operation::Verify});
+    return m_provider->SetPartialKey(key, centre, partialKey);
 }
 
 KexKey

@@ -55,6 +55,8 @@ class Meter
     Bytes Random(size_t count);
     Bytes Hash(const Algorithm& hash, ByteView data);
     Bytes Hmac(const Algorithm& hash, ByteView key, ByteView data);
+    /// HKDF-Expand, which is also IKEv2's prf+.
+    Bytes Expand(const Algorithm& hash, ByteView key, ByteView info, size_t length);
     /// RFC 5869.
     Bytes Hkdf(const Algorithm& hash, ByteView salt, ByteView secret, ByteView info, size_t length);
     Bytes Encrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data);
@@ -70,6 +72,13 @@ class Meter
                 const SignatureForm& form,
                 ByteView message,
                 ByteView signature);
+
+    /// An identity is drawn before the clock starts, so that its HIT is known. The device pays now.
+    void PayForKeyPair(const KeyPair& key);
+    /// Throws Malformed.
+    Bytes ExtractPartialKey(const MasterKey& master, const PublicKey& key);
+    /// Its check is a pairing and a multiplication, and is recorded as a verification.
+    bool SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey);
 
     struct Acceptance
     {

@@ -40,6 +40,19 @@ PublicKeyValue(const Algorithm& algorithm, ByteView secret)
     return key.value;
 }
 
+/// Empty unless the key is certificateless.
+Bytes
+PartialKey(const PublicKey& key, ByteView centre)
+{
+    const Algorithm& algorithm = *key.algorithm;
+    return algorithm.certificateless
+               ? StandIn(PointBytes(algorithm),
+                         {centre,
+                          BindsPublicKey(algorithm) ? ByteView(key.value) : ByteView(),
+                          key.identity})
+               : Bytes();
+}
+
 /// The second half of a solution is a checksum of the puzzle and the first half.
 Bytes
 Solution(const Puzzle& puzzle, ByteView firstHalf)
@@ -84,18 +97,46 @@ ModelProvider::GenerateKeyPair(const Algorithm& algorithm, ByteView identity)
     return {{&algorithm, PublicKeyValue(algorithm, secret), Copy(identity)}, secret};
 }
 
+MasterKey
+ModelProvider::Setup(const Algorithm& algorithm)
+{
+    const Bytes secret = Random().Take(SECRET_BYTES);
+    return {&algorithm, secret, StandIn(PointBytes(algorithm), {secret})};
+}
+
 Bytes
-ModelProvider::Signature(const PublicKey& key, const SignatureForm& form, ByteView message)
+ModelProvider::ExtractPartialKey(const MasterKey& master, const PublicKey& key)
+{
+    return PartialKey(key, master.centre);
+}
+
+bool
+ModelProvider::SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey)
+{
+    if (!Equal(PartialKey(key.publicKey, centre), partialKey))
+    {
+        return false;
+    }
+    key.publicKey.centre = Copy(centre);
+    key.partialKey = Copy(partialKey);
+    return true;
+}
+
+Bytes
+ModelProvider::Signature(const PublicKey& key,
+                         ByteView partialKey,
+                         const SignatureForm& form,
+                         ByteView message)
 {
     const Algorithm& algorithm = *key.algorithm;
-    const ByteView identity = algorithm.certificateless ? ByteView(key.identity) : ByteView();
+
     const Bytes context = Writer()
                               .U8(form.hash != nullptr ? form.hash->digestBytes : 0)
                               .U8(form.pss && algorithm.family == "rsa" ? 1 : 0)
-                              .U16(identity.size())
+
                               .Take();
     Bytes signature = StandIn(algorithm.signatureBytes,
-                              {AsBytes(algorithm.name), context, identity, key.value, message});
+                              {AsBytes(algorithm.name), context, partialKey, key.value, message});
     return SignsWithPair(algorithm) ? WithUsualLength(algorithm, signature) : signature;
 }
 
@@ -104,7 +145,8 @@ ModelProvider::SignRaw(const KeyPair& key, const SignatureForm& form, ByteView m
 {
     // From the secret, not the public half that came with it: a wrong secret must fail.
     const Algorithm& algorithm = *key.publicKey.algorithm;
-    return Signature({&algorithm, PublicKeyValue(algorithm, key.secret), key.publicKey.identity},
+    return Signature({&algorithm, PublicKeyValue(algorithm, key.secret), {}},
+                     key.partialKey,
                      form,
                      message);
 }
@@ -115,7 +157,7 @@ ModelProvider::VerifyRaw(const PublicKey& key,
                          ByteView message,
                          ByteView signature)
 {
-    return Equal(Signature(key, form, message), signature);
+    return Equal(Signature(key, PartialKey(key, key.centre), form, message), signature);
 }
 
 Bytes

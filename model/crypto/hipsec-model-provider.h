@@ -21,6 +21,9 @@ class ModelProvider : public Provider
     bool Supports(const Algorithm& algorithm) const override;
     unsigned MaxPuzzleDifficulty() const override;
     KeyPair GenerateKeyPair(const Algorithm& algorithm, ByteView identity) override;
+    MasterKey Setup(const Algorithm& algorithm) override;
+    Bytes ExtractPartialKey(const MasterKey& master, const PublicKey& key) override;
+    bool SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey) override;
     Bytes PublicValue(const Algorithm& group, ByteView secret) override;
     std::optional<Bytes> Agree(const Algorithm& group,
                                ByteView secret,
@@ -36,7 +39,10 @@ class ModelProvider : public Provider
                    ByteView signature) override;
 
   private:
-    static Bytes Signature(const PublicKey& key, const SignatureForm& form, ByteView message);
+    static Bytes Signature(const PublicKey& key,
+                           ByteView partialKey,
+                           const SignatureForm& form,
+                           ByteView message);
 
     /// Apart from the other draws, so that runs differing only in algorithms have the same luck.
     SeededRandom m_luck;

@@ -71,9 +71,8 @@ Provider::Require(const Algorithm& algorithm) const
 {
     if (!Supports(algorithm))
     {
-        throw InputError(algorithm.name + " has no real implementation" +
-                         (algorithm.certificateless ? " (it needs a pairing)" : "") +
-                         "; run it with crypto=model, which gives the same sizes and times");
+        throw InputError(algorithm.name + " has no real implementation; run it with crypto=model, "
+                                          "which gives the same sizes and times");
     }
 }
 

@@ -44,6 +44,12 @@ class Provider
 
     /// The identity matters to certificateless schemes only.
     virtual KeyPair GenerateKeyPair(const Algorithm& algorithm, ByteView identity) = 0;
+
+    // The key generation centre's part in those, as in hipsec-cls.h.
+    virtual MasterKey Setup(const Algorithm& algorithm) = 0;
+    virtual Bytes ExtractPartialKey(const MasterKey& master, const PublicKey& key) = 0;
+    virtual bool SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey) = 0;
+
     /// DER signatures of one algorithm all have one length, so that packet sizes are certain.
     Bytes Sign(const KeyPair& key, const SignatureForm& form, ByteView message);
     bool Verify(const PublicKey& key,

@@ -2,6 +2,7 @@
 
 #include "hipsec-real-provider.h"
 
+#include "hipsec-cls.h"
 #include "hipsec-real-schemes.h"
 #include "hipsec-symmetric.h"
 
@@ -19,7 +20,9 @@ SignatureSchemes()
     static const std::map<std::string, const real::SignatureScheme*> schemes{
         {"rsa", &real::Rsa()},
         {"dsa", &real::Dsa()},
-        {"ecdsa", &real::Ecdsa()}};
+        {"ecdsa", &real::Ecdsa()},
+        {"cls", &real::Cls()},
+        {"cls-bound", &real::Cls()}};
     return schemes;
 }
 
@@ -76,10 +79,30 @@ RealProvider::MaxPuzzleDifficulty() const
 }
 
 KeyPair
-RealProvider::GenerateKeyPair(const Algorithm& algorithm, ByteView /*identity*/)
+RealProvider::GenerateKeyPair(const Algorithm& algorithm, ByteView identity)
 {
     Require(algorithm);
-    return Signatures(algorithm).Generate(algorithm, Random());
+    KeyPair key = Signatures(algorithm).Generate(algorithm, Random());
+    key.publicKey.identity = Copy(identity);
+    return key;
+}
+
+MasterKey
+RealProvider::Setup(const Algorithm& algorithm)
+{
+    return cls::Setup(algorithm, Random());
+}
+
+Bytes
+RealProvider::ExtractPartialKey(const MasterKey& master, const PublicKey& key)
+{
+    return cls::ExtractPartialKey(master, key);
+}
+
+bool
+RealProvider::SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey)
+{
+    return cls::SetSecretKey(key, centre, partialKey);
 }
 
 Bytes

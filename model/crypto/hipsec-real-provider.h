@@ -8,7 +8,7 @@
 namespace ns3::hipsec
 {
 
-/// Real cryptography, from Crypto++.
+/// Real cryptography, from Crypto++ and our pairing.
 class RealProvider : public Provider
 {
   public:
@@ -17,6 +17,9 @@ class RealProvider : public Provider
     bool Supports(const Algorithm& algorithm) const override;
     unsigned MaxPuzzleDifficulty() const override;
     KeyPair GenerateKeyPair(const Algorithm& algorithm, ByteView identity) override;
+    MasterKey Setup(const Algorithm& algorithm) override;
+    Bytes ExtractPartialKey(const MasterKey& master, const PublicKey& key) override;
+    bool SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey) override;
     Bytes PublicValue(const Algorithm& group, ByteView secret) override;
     std::optional<Bytes> Agree(const Algorithm& group,
                                ByteView secret,

@@ -37,6 +37,7 @@ struct AgreementScheme
 const SignatureScheme& Rsa();
 const SignatureScheme& Dsa();
 const SignatureScheme& Ecdsa();
+const SignatureScheme& Cls();
 const AgreementScheme& Modp();
 const AgreementScheme& Ecdh();
 const AgreementScheme& X25519();

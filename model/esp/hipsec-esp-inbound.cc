@@ -75,13 +75,13 @@ Esp::ReceiveUdp(const Ptr<Packet>& packet, const Path& path)
 {
     std::array<uint8_t, 4> start{};
     const size_t length = packet->CopyData(start.data(), start.size());
-    if (length == 1 && start[0] == 0xff)
+    if (length == 1 && start[0] == ip::NAT_KEEPALIVE)
     {
-        return; // a keepalive
+        return;
     }
     if (length < start.size() || Reader(start).U32() != 0)
     {
-        Receive(packet, path);
+        Receive(packet);
     }
     else if (m_keying.notEsp)
     {
@@ -90,7 +90,7 @@ Esp::ReceiveUdp(const Ptr<Packet>& packet, const Path& path)
 }
 
 void
-Esp::Receive(const Ptr<Packet>& packet, const Path& /*path*/)
+Esp::Receive(const Ptr<Packet>& packet)
 {
     std::array<uint8_t, 4> spi{};
     packet->CopyData(spi.data(), spi.size());

@@ -231,11 +231,10 @@ void
 Esp::Transmit(const Ptr<Packet>& outer, const Path& path)
 {
     m_txTrace(outer);
-    const bool sent = m_tap->HasAddress(path.local.address) &&
-                      (m_udp ? UdpPort::Send(m_node,
-                                             outer,
-                                             {{path.local.address, ip::NAT_PORT},
-                                              {path.remote.address, ip::NAT_PORT}})
+    const bool negotiated = path.local.port == ip::NAT_PORT;
+    const bool sent =
+        m_tap->HasAddress(path.local.address) &&
+        (m_udp || negotiated ? UdpPort::Send(m_node, outer, negotiated ? path : ip::OnNatPort(path))
                              : m_tap->Send(outer, path, ip::ESP));
     if (!sent)
     {

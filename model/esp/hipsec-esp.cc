@@ -182,13 +182,31 @@ Esp::Install(Ptr<Node> node)
                                     m_keying.addressesChanged();
                                 }
                             }});
-    IpReceiver::Install(node, ip::ESP, std::bind_front(&Esp::Receive, this));
+    IpReceiver::Install(node, ip::ESP, [this](const Ptr<Packet>& packet, const Path&) {
+        Receive(packet);
+    });
     if (m_udp)
     {
-        m_port =
-            std::make_unique<UdpPort>(node, ip::NAT_PORT, std::bind_front(&Esp::ReceiveUdp, this));
+        OpenNatPort();
     }
     node->AggregateObject(this);
+}
+
+void
+Esp::OpenNatPort()
+{
+    if (!m_port)
+    {
+        m_port = std::make_unique<UdpPort>(m_node,
+                                           ip::NAT_PORT,
+                                           std::bind_front(&Esp::ReceiveUdp, this));
+    }
+}
+
+bool
+Esp::AlwaysUsesUdp() const
+{
+    return m_udp;
 }
 
 void
@@ -198,7 +216,7 @@ Esp::ChooseFidelity()
     m_meter->SetPacketStandIns(m_provider == "model" && !m_checksums);
     if (m_shortcuts && !m_checksums)
     {
-        m_tap->TakeShortcuts([this](const Ptr<Packet>& packet) { Receive(packet, {}); });
+        m_tap->TakeShortcuts([this](const Ptr<Packet>& packet) { Receive(packet); });
     }
 }
 
@@ -287,6 +305,7 @@ Esp::Apply(const SaChange& change)
         AddInbound(tunnel, change.keys);
         break;
     case SaChange::Kind::AddOutbound:
+        Specialise(tunnel);
         m_rekeys += tunnel.outbound ? 1 : 0;
         tunnel.outbound = std::make_shared<OutboundSa>(change.keys);
         tunnel.age = {Simulator::Now()};
@@ -310,6 +329,15 @@ Esp::Apply(const SaChange& change)
         [[fallthrough]];
     case SaChange::Kind::Abandon:
         DropWaiting(tunnel);
+        break;
+    case SaChange::Kind::RemoveInbound:
+        if (std::erase(tunnel.inbound, change.keys.spi) > 0)
+        {
+            m_inbound.erase(change.keys.spi);
+        }
+        break;
+    case SaChange::Kind::AddAddress:
+        AddInnerAddress(change.protection.selector.local.address);
         break;
     }
     for (const char* version : {"IPv4", "IPv6"})
@@ -345,6 +373,32 @@ Esp::AddInbound(Tunnel& tunnel, const SaKeys& keys)
         m_inbound.erase(tunnel.inbound.front());
         tunnel.inbound.erase(tunnel.inbound.begin());
     }
+}
+
+void
+Esp::Specialise(Tunnel& tunnel)
+{
+    const Selector& narrow = tunnel.protection.selector;
+    const auto wide = std::ranges::find_if(m_policies, [&](const Policy& policy) {
+        return policy.protection.selector.Covers(narrow);
+    });
+    if (wide == m_policies.end() || wide->action != Action::Protect ||
+        wide->protection.selector == narrow)
+    {
+        return;
+    }
+    Tunnel& asked = TunnelFor(wide->protection);
+    m_policies.insert(wide, {Action::Protect, tunnel.protection});
+    std::erase_if(asked.waiting, [&](const Ptr<Packet>& packet) {
+        const auto summary = Summarise(packet);
+        const bool ours = summary && narrow.Matches(summary->Outbound());
+        if (ours)
+        {
+            tunnel.waiting.push_back(packet);
+        }
+        return ours;
+    });
+    DropWaiting(asked);
 }
 
 void

@@ -57,6 +57,10 @@ class Esp : public Object
     void Install(Ptr<Node> node);
     void SetKeying(Keying keying);
     void AddInnerAddress(const hipsec::IpAddress& address);
+    /// Takes ESP in UDP, for the SAs that key management finds a NAT for.
+    void OpenNatPort();
+    /// Whether all its ESP travels in UDP.
+    bool AlwaysUsesUdp() const;
 
     /// The first policy that matches decides; then key management's own; then the packet passes.
     void AddPolicy(const Policy& policy);
@@ -74,6 +78,10 @@ class Esp : public Object
     Time GetLifetime() const;
     /// Adds what the network stack does for a packet of this size, if the profile prices that.
     void AddStackWork(hipsec::Workload& work, size_t bytes) const;
+    /// Pays for a plain packet, if the profile prices that, and calls back.
+    void CrossStack(const Ptr<const Packet>& packet,
+                    uint64_t lane,
+                    const std::function<void()>& then);
 
   protected:
     void DoDispose() override;
@@ -117,14 +125,12 @@ class Esp : public Object
     void ChooseFidelity();
     Tunnel& TunnelFor(const hipsec::Protection& protection);
     void AddInbound(Tunnel& tunnel, const hipsec::SaKeys& keys);
+    /// Gives SAs for a part of a policy's traffic a policy of their own.
+    void Specialise(Tunnel& tunnel);
     void DropWaiting(Tunnel& tunnel);
     bool IsExpired(const Age& age) const;
     void Drop(const Ptr<const Packet>& packet, hipsec::EspDrop reason);
     void Submit(const Ptr<const Packet>& packet, DeviceCpu::Job job);
-    /// Pays for a plain packet, if the profile prices that, and calls back.
-    void CrossStack(const Ptr<const Packet>& packet,
-                    uint64_t lane,
-                    const std::function<void()>& then);
     hipsec::Workload TakeWork();
     static void AgeCredit(Tunnel& tunnel);
     static std::optional<hipsec::ip::Summary> Summarise(const Ptr<const Packet>& packet);
@@ -145,7 +151,7 @@ class Esp : public Object
     // hipsec-esp-inbound.cc
     void Admit(const Ptr<const Packet>& packet, const std::function<void()>& letIn);
     void ReceiveUdp(const Ptr<Packet>& packet, const hipsec::Path& path);
-    void Receive(const Ptr<Packet>& packet, const hipsec::Path& path);
+    void Receive(const Ptr<Packet>& packet);
     std::variant<hipsec::Bytes, hipsec::EspDrop> Decapsulate(hipsec::Bytes bytes);
     bool IsForAlias(Tunnel& tunnel, uint8_t protocol, hipsec::ByteView segment) const;
 

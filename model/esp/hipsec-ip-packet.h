@@ -24,6 +24,8 @@ constexpr uint8_t HOP_LIMIT = 64;
 constexpr uint16_t IKE_PORT = 500;
 /// Shared by IKE and ESP in UDP (RFC 3948).
 constexpr uint16_t NAT_PORT = 4500;
+/// The one byte that keeps a NAT's mapping of that port alive.
+constexpr uint8_t NAT_KEEPALIVE = 0xff;
 
 constexpr size_t
 HeaderBytes(bool v4)
@@ -58,6 +60,13 @@ struct Summary
     /// ESP itself, key management and neighbour discovery, which no policy can hold back.
     bool IsExempt() const;
 };
+
+/// The same addresses, with port 4500 at both ends.
+inline Path
+OnNatPort(const Path& path)
+{
+    return {{path.local.address, NAT_PORT}, {path.remote.address, NAT_PORT}};
+}
 
 /// A whole packet around the payload.
 Bytes Build(const IpAddress& source,

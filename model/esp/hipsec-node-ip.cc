@@ -14,6 +14,8 @@
 #include "ns3/ipv6-routing-protocol.h"
 #include "ns3/ipv6.h"
 
+#include <set>
+
 namespace ns3::hipsec
 {
 namespace
@@ -103,6 +105,10 @@ AddressesOf(const Ptr<Node>& node)
             }
         }
     }
+    // Interfaces may share one.
+    std::set<IpAddress> seen;
+    std::erase_if(addresses,
+                  [&](const IpAddress& address) { return !seen.insert(address).second; });
     return addresses;
 }
 

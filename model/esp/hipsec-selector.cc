@@ -60,6 +60,16 @@ Prefix::Contains(const IpAddress& other) const
            (length % 8 == 0 || (ours[whole] ^ theirs[whole]) >> (8 - (length % 8)) == 0);
 }
 
+std::optional<Prefix>
+Prefix::Intersect(const Prefix& other) const
+{
+    if (length <= other.length && Contains(other.address))
+    {
+        return other;
+    }
+    return other.length <= length && other.Contains(address) ? std::optional(*this) : std::nullopt;
+}
+
 Selector
 Selector::Between(const IpAddress& local, const IpAddress& remote)
 {
@@ -73,6 +83,30 @@ Selector::Matches(const Flow& flow) const
            (protocol == 0 || protocol == flow.protocol) &&
            (localPort == 0 || localPort == flow.local.port) &&
            (remotePort == 0 || remotePort == flow.remote.port);
+}
+
+std::optional<Selector>
+Selector::Intersect(const Selector& other) const
+{
+    auto agree = [](unsigned a, unsigned b) { return a == 0 || b == 0 || a == b; };
+    const auto bothLocal = local.Intersect(other.local);
+    const auto bothRemote = remote.Intersect(other.remote);
+    if (!bothLocal || !bothRemote || !agree(protocol, other.protocol) ||
+        !agree(localPort, other.localPort) || !agree(remotePort, other.remotePort))
+    {
+        return std::nullopt;
+    }
+    return Selector{*bothLocal,
+                    *bothRemote,
+                    std::max(protocol, other.protocol),
+                    std::max(localPort, other.localPort),
+                    std::max(remotePort, other.remotePort)};
+}
+
+bool
+Selector::Covers(const Selector& other) const
+{
+    return Intersect(other) == other;
 }
 
 Selector

@@ -8,6 +8,7 @@
 #include "ns3/hipsec-algorithm.h"
 
 #include <chrono>
+#include <optional>
 
 namespace ns3::hipsec
 {
@@ -23,6 +24,8 @@ struct Prefix
     static Prefix Parse(const std::string& text);
     bool IsHost() const;
     bool Contains(const IpAddress& other) const;
+    /// The longer of the two, if the other holds it.
+    std::optional<Prefix> Intersect(const Prefix& other) const;
 
     auto operator<=>(const Prefix&) const = default;
 };
@@ -48,6 +51,9 @@ struct Selector
 
     static Selector Between(const IpAddress& local, const IpAddress& remote);
     bool Matches(const Flow& flow) const;
+    /// What both match, if anything.
+    std::optional<Selector> Intersect(const Selector& other) const;
+    bool Covers(const Selector& other) const;
     /// As the peer sees it.
     Selector Reversed() const;
 
@@ -99,12 +105,14 @@ struct SaChange
         Remove,  ///< all SAs of the selector; if `keys` has an SPI, only while that is the outbound
                  ///< one
         Abandon, ///< the negotiation has failed; the SAs that there are stay
+        RemoveInbound, ///< the one with the SPI in `keys`
+        AddAddress,    ///< the peer has lent us the selector's local address
     };
 
     Kind kind;
     Protection protection;
     SaKeys keys{};
-    Path path{};
+    Path path{};          ///< from port 4500 for ESP in UDP
     bool verified = true; ///< or else sending is limited by credit (RFC 8046 section 5.6)
 };
 

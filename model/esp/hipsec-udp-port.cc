@@ -35,6 +35,7 @@ UdpPort::~UdpPort()
     for (const auto& socket : m_sockets)
     {
         socket->SetRecvCallback({});
+        socket->ShutdownRecv();
     }
 }
 

@@ -28,6 +28,12 @@ RetransmitPolicy::Total() const
     return total;
 }
 
+bool
+Output::Has(Event::Kind kind) const
+{
+    return std::ranges::count(events, kind, &Event::kind) > 0;
+}
+
 void
 Core::HandlePacket(Duration now, const Datagram& datagram)
 {

@@ -3,6 +3,7 @@
 #ifndef HIPSEC_CORE_H
 #define HIPSEC_CORE_H
 
+#include "ns3/hipsec-credentials.h"
 #include "ns3/hipsec-meter.h"
 #include "ns3/hipsec-selector.h"
 
@@ -24,7 +25,8 @@ enum class Timer : uint8_t
     Lifetime,   ///< an association has been idle, or has lived, long enough
     Continue,   ///< the next exchange is to begin, as a job of its own
     Probe,      ///< it is time to wonder whether the peer is alive
-    Renew,      ///< a registration is half over
+    Renew,      ///< a registration is half over, or an SA nearly so
+    Keepalive,  ///< a NAT may be about to forget us
 };
 
 struct TimerId
@@ -79,6 +81,8 @@ struct Output
     std::vector<KeyLogEntry> keys;
     std::vector<SaChange> sas;
     std::vector<Protection> lost; ///< with the node's old address; to be acquired again
+
+    bool Has(Event::Kind kind) const;
 };
 
 /// What a core may ask about its node. By default the node has no addresses and no traffic.
@@ -127,6 +131,9 @@ class Core
     /// Whom a packet claims to be from, found without doing any work.
     virtual IpAddress PeerOf(const Datagram& datagram) const = 0;
 
+    /// Whether a packet would begin a handshake, likewise.
+    virtual bool Opens(const Datagram& datagram) const = 0;
+
     void HandlePacket(Duration now, const Datagram& datagram);
     virtual void HandleTimer(Duration now, const TimerId& id) = 0;
     /// Starts a handshake, unless there is an association or one is under way.
@@ -143,6 +150,8 @@ class Core
     virtual void Close(const IpAddress& peer) = 0;
     /// Loses all state about the peer without a word, as a restart would.
     virtual void Forget(const IpAddress& peer) = 0;
+    /// Closes all associations, and goes on with other credentials for the same public key.
+    virtual void Renew(const Credentials& credentials) = 0;
     /// How many associations it holds state for, finished or not.
     virtual size_t Size() const = 0;
 

@@ -2,11 +2,22 @@
 
 #include "hipsec-directory.h"
 
+#include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-seed.h"
+#include "ns3/hipsec-text.h"
 #include "ns3/simulation-singleton.h"
+#include "ns3/simulator.h"
+
+#include <iomanip>
 
 namespace ns3::hipsec
 {
+
+std::string
+HostNameOf(const Ptr<Node>& node)
+{
+    return Text("node-", std::setfill('0'), std::setw(5), node->GetId(), ".hipsec.test");
+}
 
 Directory&
 Directory::Get()
@@ -40,15 +51,15 @@ Directory::Find(const IpAddress& address) const
 }
 
 Authority&
-Directory::AuthorityFor(const std::string& provider, const Algorithm& algorithm)
+Directory::AuthorityFor(const std::string& provider, const Algorithm& algorithm, unsigned depth)
 {
-    const std::string label = provider + " CA " + algorithm.name;
+    const std::string label = Text(provider, " CA ", algorithm.name, " of depth ", depth);
     auto found = m_authorities.find(label);
     if (found == m_authorities.end())
     {
-        found =
-            m_authorities.try_emplace(label, MakeProvider(provider, RandomFor(label)), algorithm)
-                .first;
+        found = m_authorities
+                    .try_emplace(label, MakeProvider(provider, RandomFor(label)), algorithm, depth)
+                    .first;
         m_trust->Add(found->second.Root());
     }
     return found->second;
@@ -58,6 +69,64 @@ std::shared_ptr<const TrustStore>
 Directory::Trust() const
 {
     return m_trust;
+}
+
+std::map<std::string, Authority>&
+Directory::Authorities()
+{
+    return m_authorities;
+}
+
+Centre&
+Directory::CentreFor(const std::string& provider, const Algorithm& algorithm)
+{
+    const std::string label = provider + " KGC " + algorithm.name;
+    const auto found = m_centres.find(label);
+    return found != m_centres.end()
+               ? found->second
+               : m_centres.try_emplace(label, MakeProvider(provider, RandomFor(label)), algorithm)
+                     .first->second;
+}
+
+std::map<std::string, Centre>&
+Directory::Centres()
+{
+    return m_centres;
+}
+
+void
+Directory::SetServices(const Services& services)
+{
+    if (m_services || !m_entries.empty())
+    {
+        throw InputError("install TrustHelper once, and before HIP or IKE");
+    }
+    m_services = services;
+}
+
+const std::optional<Directory::Services>&
+Directory::GetServices() const
+{
+    return m_services;
+}
+
+void
+Directory::Admit(const Member& member)
+{
+    m_members[member.applicant.name] = member;
+}
+
+const Directory::Member*
+Directory::FindMember(const std::string& name) const
+{
+    const auto found = m_members.find(name);
+    return found == m_members.end() ? nullptr : &found->second;
+}
+
+int64_t
+Directory::Date() const
+{
+    return m_epoch + Simulator::Now().ToInteger(Time::S);
 }
 
 } // namespace ns3::hipsec

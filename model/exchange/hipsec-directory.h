@@ -4,18 +4,41 @@
 #define HIPSEC_DIRECTORY_H
 
 #include "ns3/hipsec-authority.h"
+#include "ns3/hipsec-centre.h"
+#include "ns3/hipsec-enrolment.h"
 #include "ns3/hipsec-ip-address.h"
 #include "ns3/node.h"
+#include "ns3/nstime.h"
 
 #include <deque>
 
 namespace ns3::hipsec
 {
 
+/// "node-00007.hipsec.test": of one length, so that packet sizes do not depend on the node.
+std::string HostNameOf(const Ptr<Node>& node);
+
 /// What the nodes of one simulation know of each other before it starts: names, keys and CAs.
 class Directory
 {
   public:
+    /// Where nodes enrol.
+    struct Services
+    {
+        IpAddress nameServer;
+        IpAddress authority; ///< of the KGC and the CA
+        std::string name;    ///< their name in DNS
+        Time ttl;
+    };
+
+    /// A node that may enrol, and with whom.
+    struct Member
+    {
+        enrolment::Applicant applicant;
+        Authority* authority{};
+        Centre* centre{};
+    };
+
     struct Entry
     {
         Ptr<Node> node;
@@ -45,14 +68,33 @@ class Directory
     const Entry* Find(const IpAddress& address) const;
 
     /// The CA for a provider and an algorithm, made at first use.
-    Authority& AuthorityFor(const std::string& provider, const Algorithm& algorithm);
+    Authority& AuthorityFor(const std::string& provider,
+                            const Algorithm& algorithm,
+                            unsigned depth);
+    std::map<std::string, Authority>& Authorities();
     /// All those CAs.
     std::shared_ptr<const TrustStore> Trust() const;
+    /// The key generation centre, likewise.
+    Centre& CentreFor(const std::string& provider, const Algorithm& algorithm);
+    std::map<std::string, Centre>& Centres();
+
+    /// Throws InputError if there are some already, or nodes that would not know of them.
+    void SetServices(const Services& services);
+    const std::optional<Services>& GetServices() const;
+    void Admit(const Member& member);
+    const Member* FindMember(const std::string& name) const;
+
+    /// Now, in seconds since 1970.
+    int64_t Date() const;
 
   private:
     std::deque<Entry> m_entries;
     std::map<IpAddress, const Entry*> m_byAddress;
     std::map<std::string, Authority> m_authorities;
+    std::map<std::string, Centre> m_centres;
+    std::optional<Services> m_services;
+    std::map<std::string, Member> m_members;
+    int64_t m_epoch = SIMULATION_EPOCH;
     std::shared_ptr<TrustStore> m_trust = std::make_shared<TrustStore>();
 };
 

@@ -15,7 +15,6 @@
 #include "ns3/uinteger.h"
 
 #include <algorithm>
-#include <iomanip>
 
 namespace ns3
 {
@@ -109,6 +108,32 @@ KeyManager::GetTypeId()
                                           "true",
                                           Certificates::No,
                                           "false"))
+            .AddAttribute(
+                "ChainDepth",
+                "The certificates that it sends: its own, and those of CAs below the root.",
+                AT_INSTALL,
+                UintegerValue(1),
+                MakeUintegerAccessor(&KeyManager::m_chainDepth),
+                MakeUintegerChecker<uint32_t>(1, LONGEST_CHAIN))
+            .AddAttribute("Revocation",
+                          "Whether it asks the CA about the peer's certificate at every handshake.",
+                          AT_INSTALL,
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&KeyManager::m_revocation),
+                          MakeBooleanChecker())
+            .AddAttribute(
+                "Enrolment",
+                "cold: it makes its key, and gets its certificate or partial key, at first need.",
+                AT_INSTALL,
+                EnumValue(Enrolment::Warm),
+                MakeEnumAccessor<Enrolment>(&KeyManager::m_enrolment),
+                MakeEnumChecker(Enrolment::Warm, "warm", Enrolment::Cold, "cold"))
+            .AddAttribute("Cautions",
+                          "Whether it says on standard error that a real scheme is forgeable.",
+                          AT_INSTALL,
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&KeyManager::m_cautions),
+                          MakeBooleanChecker())
             .AddAttribute("Crypto",
                           "The provider: model or real.",
                           AT_INSTALL,
@@ -169,6 +194,10 @@ KeyManager::GetTypeId()
                             "The CPU has finished a job of this protocol.",
                             MakeTraceSourceAccessor(&KeyManager::m_stepTrace),
                             "ns3::KeyManager::StepCallback")
+            .AddTraceSource("Waited",
+                            "An enrolment or a query about revocation has ended, either way.",
+                            MakeTraceSourceAccessor(&KeyManager::m_waitedTrace),
+                            "ns3::KeyManager::WaitedCallback")
             .AddTraceSource("Key",
                             "A key, as a line of one of Wireshark's tables.",
                             MakeTraceSourceAccessor(&KeyManager::m_keyTrace),
@@ -270,10 +299,10 @@ KeyManager::ConnectEsp()
     auto moved = [this] {
         if (m_core->Size() > 0)
         {
-            Submit(m_entry->name, "move", true, [this] {
-                m_core->HandleAddresses(Clock());
-                return true;
-            });
+            Submit({m_entry->name, "move", true, [this] {
+                        m_core->HandleAddresses(Clock());
+                        return true;
+                    }});
         }
     };
     m_esp->SetKeying({std::bind_front(&KeyManager::Resolve, this),
@@ -346,6 +375,9 @@ KeyManager::DoDispose()
     }
     m_timers.clear();
     m_core.reset();
+    m_enroller.reset();
+    m_awaitingEnrolment.clear();
+    m_awaitingStatus.clear();
     m_cpu = nullptr;
     m_esp = nullptr;
     m_node = nullptr;
@@ -385,39 +417,7 @@ KeyManager::GetAssociationCount() const
 std::string
 KeyManager::HostName() const
 {
-    return Text("node-", std::setfill('0'), std::setw(5), m_node->GetId(), ".hipsec.test");
-}
-
-Credentials
-KeyManager::MakeCredentials(ByteView identity) const
-{
-    Credentials credentials;
-    credentials.key = MakeProvider(m_provider, RandomFor("identity of " + HostName()))
-                          ->GenerateKeyPair(*m_choices.identity, identity);
-    credentials.accepted = Catalogue::Builtin().All({AlgorithmKind::Signature});
-    // Certificateless keys mean something only to those who share their key generation centre.
-    std::erase_if(credentials.accepted, [&](const Algorithm* a) {
-        return a->certificateless && a != m_choices.identity;
-    });
-    return credentials;
-}
-
-void
-KeyManager::Certify(Credentials& credentials,
-                    std::vector<AltName> names,
-                    bool protocolNeedsOne) const
-{
-    const Algorithm& algorithm = credentials.OwnAlgorithm();
-    const bool usual = protocolNeedsOne && algorithm.kind == AlgorithmKind::Signature &&
-                       !algorithm.certificateless;
-    if (m_certificates == Certificates::Yes || (m_certificates == Certificates::Auto && usual))
-    {
-        credentials.certificate =
-            Directory::Get()
-                .AuthorityFor(m_provider, algorithm)
-                .Issue(credentials.key.publicKey, HostName(), std::move(names));
-        credentials.trust = Directory::Get().Trust();
-    }
+    return HostNameOf(m_node);
 }
 
 } // namespace ns3

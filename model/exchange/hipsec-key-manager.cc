@@ -32,46 +32,43 @@ KeyManager::Connect(const Address& peer)
 void
 KeyManager::Acquire(const Protection& protection, bool forTraffic)
 {
-    Submit(protection.peer,
-           forTraffic ? "traffic" : "connect",
-           true,
-           [this, protection, forTraffic] {
-               if (forTraffic && !m_esp->IsAwaiting(protection.selector))
-               {
-                   return false; // the peer was quicker
-               }
-               if (const auto path = PathTo(protection.peer))
-               {
-                   m_core->Acquire(Clock(), protection, *path, forTraffic);
-                   return true;
-               }
-               Output failure;
-               failure.sas = {{SaChange::Kind::Abandon, protection}};
-               failure.events = {
-                   {Event::Kind::Failed, protection.peer, "the peer is unknown or has no route"}};
-               Simulator::ScheduleNow([this, failure] { Apply(failure); });
-               return false;
-           });
+    auto refuse = [this, protection](const std::string& reason) {
+        Output failure;
+        failure.sas = {{SaChange::Kind::Abandon, protection}};
+        failure.events = {{Event::Kind::Failed, protection.peer, reason}};
+        Simulator::ScheduleNow([this, failure] { Apply(failure); });
+    };
+    auto run = [this, protection, forTraffic, refuse] {
+        if (forTraffic && !m_esp->IsAwaiting(protection.selector))
+        {
+            return false; // the peer was quicker
+        }
+        const auto path = PathTo(protection.peer);
+        path ? m_core->Acquire(Clock(), protection, *path, forTraffic)
+             : refuse("the peer is unknown or has no route");
+        return path.has_value();
+    };
+    Submit({protection.peer, forTraffic ? "traffic" : "connect", true, run, refuse});
 }
 
 void
 KeyManager::Close(const Address& peer)
 {
     const IpAddress name(peer);
-    Submit(name, "close", true, [this, name] {
-        m_core->Close(name);
-        return true;
-    });
+    Submit({name, "close", true, [this, name] {
+                m_core->Close(name);
+                return true;
+            }});
 }
 
 void
 KeyManager::Forget(const Address& peer)
 {
     const IpAddress name(peer);
-    Submit(name, "forget", true, [this, name] {
-        m_core->Forget(name);
-        return true;
-    });
+    Submit({name, "forget", true, [this, name] {
+                m_core->Forget(name);
+                return true;
+            }});
 }
 
 void
@@ -79,58 +76,82 @@ KeyManager::Deliver(const Ptr<const Packet>& message, const Path& path)
 {
     Datagram datagram{path, BytesOf(message)};
     const IpAddress peer = m_core->PeerOf(datagram);
-    if (!Submit(peer, "unknown", false, [this, datagram = std::move(datagram)] {
-            m_core->HandlePacket(Clock(), datagram);
-            return true;
-        }))
+    auto drop = [this, peer](const std::string& reason) {
+        Raise({Event::Kind::Dropped, peer, reason});
+    };
+    Input input{peer, "unknown", false, {}};
+    if (m_enroller && m_core->Opens(datagram))
     {
-        Raise({Event::Kind::Dropped, peer, "the CPU's queue is full"});
+        input.refuse = drop;
+    }
+    input.run = [this, datagram = std::move(datagram)] {
+        m_core->HandlePacket(Clock(), datagram);
+        return true;
+    };
+    if (!Submit(std::move(input)))
+    {
+        drop("the CPU's queue is full");
     }
 }
 
 bool
-KeyManager::Submit(const IpAddress& peer,
-                   std::string_view trigger,
-                   bool essential,
-                   std::function<bool()> input)
+KeyManager::Submit(Input input)
 {
-    const auto output = std::make_shared<std::optional<Output>>();
+    struct State
+    {
+        Input input;
+        std::optional<Output> output;
+        std::optional<Certified> toCheck;
+    };
+
+    const auto state = std::make_shared<State>(State{std::move(input), {}, {}});
+    const ByteView name = state->input.peer.View();
     DeviceCpu::Job job;
-    job.lane = boost::hash_range(peer.View().begin(), peer.View().end()) | (1ULL << 63);
-    job.essential = essential;
-    job.run = [this, output, input = std::move(input)] {
-        if (input())
+    job.lane = boost::hash_range(name.begin(), name.end()) | (1ULL << 63);
+    job.essential = state->input.essential;
+    job.run = [this, state] {
+        auto& [input, output, toCheck] = *state;
+        if ((m_enroller && Holds(input)) || !input.run())
         {
-            *output = m_core->Poll();
+            return Workload();
+        }
+        output = m_core->Poll();
+        toCheck = std::exchange(m_toCheck, {});
+        if (output->Has(Event::Kind::Dropped) || output->Has(Event::Kind::Failed))
+        {
+            toCheck.reset(); // the peer has not shown that it has the certificate's key
+        }
+        if (toCheck)
+        {
+            m_awaitingStatus[input.peer];
         }
         Workload work = m_meter->TakeWork();
         AddOverhead(work);
-        const std::optional<Output>& result = *output;
-        for (size_t i = 0; m_esp && result && i < result->datagrams.size(); ++i)
+        for (size_t i = 0; m_esp && i < output->datagrams.size(); ++i)
         {
-            m_esp->AddStackWork(work, result->datagrams[i].payload.size());
+            m_esp->AddStackWork(work, output->datagrams[i].payload.size());
         }
         return work;
     };
-    job.done = [this, output, trigger](const DeviceCpu::Report& report) {
-        const std::optional<Output>& result = *output;
-        if (!result)
+    job.done = [this, state](const DeviceCpu::Report& report) {
+        const auto& [input, output, toCheck] = *state;
+        if (!output)
         {
             return;
         }
         if (!m_stepTrace.IsEmpty())
         {
-            Step step{result->handled.empty() ? trigger : result->handled,
-                      std::ranges::count(result->events, Event::Kind::Dropped, &Event::kind) > 0,
+            Step step{output->handled.empty() ? input.trigger : output->handled,
+                      output->Has(Event::Kind::Dropped),
                       {},
                       report};
-            for (const Datagram& datagram : result->datagrams)
+            for (const Datagram& datagram : output->datagrams)
             {
                 step.sent.push_back(datagram.name);
             }
             m_stepTrace(step);
         }
-        Apply(*result);
+        toCheck ? ApplyIfGood(input.peer, *output, *toCheck) : Apply(*output);
     };
     return m_cpu->Submit(std::move(job));
 }
@@ -198,7 +219,7 @@ KeyManager::Change(const TimerChange& change)
     };
     m_timers[change.id] = {Simulator::Schedule(NanoSeconds(change.after->count()),
                                                [this, peer = change.id.peer, expire] {
-                                                   Submit(peer, "timeout", true, expire);
+                                                   Submit({peer, "timeout", true, expire});
                                                }),
                            serial};
 }

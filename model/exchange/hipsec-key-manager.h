@@ -5,6 +5,7 @@
 
 #include "hipsec-core.h"
 #include "hipsec-directory.h"
+#include "hipsec-enroller.h"
 
 #include "ns3/hipsec-credentials.h"
 #include "ns3/hipsec-esp.h"
@@ -21,21 +22,14 @@ namespace ns3
 class KeyManager : public Object
 {
   public:
-    /// One job: what caused it, what it cost and what it sent.
-    struct Step
-    {
-        std::string_view trigger; ///< a message's name, "connect", "close" or "timeout"
-        bool dropped;
-        std::vector<std::string_view> sent;
-        DeviceCpu::Report report;
-    };
-
+    using Step = hipsec::Step;
     using PeerCallback = void (*)(const Address& peer);
     using ReasonCallback = void (*)(const Address& peer, const std::string& reason);
     using TxCallback = void (*)(Ptr<const Packet> message,
                                 const std::string& name,
                                 bool retransmission);
     using StepCallback = void (*)(const Step& step);
+    using WaitedCallback = void (*)(hipsec::Purpose purpose, Time span);
     using KeyCallback = void (*)(const std::string& table, const std::string& line);
 
     static TypeId GetTypeId();
@@ -79,6 +73,17 @@ class KeyManager : public Object
         bool pfs{};
     };
 
+    /// Something for the core to do.
+    struct Input
+    {
+        hipsec::IpAddress peer;
+        std::string_view trigger;
+        bool essential;
+        std::function<bool()> run; ///< returns false if it had nothing to do
+        /// Set if it needs credentials, and called with the reason if there are none to be had.
+        std::function<void(const std::string&)> refuse{};
+    };
+
     struct Setup
     {
         std::unique_ptr<hipsec::Core> core;
@@ -110,20 +115,18 @@ class KeyManager : public Object
     hipsec::Directory::Entry& GetEntry() const;
     const Choices& GetChoices() const;
     hipsec::Surroundings GetSurroundings(uint8_t protocol) const;
-    /// Runs an input to the core as a job on the CPU. It returns false if it had nothing to do.
-    bool Submit(const hipsec::IpAddress& peer,
-                std::string_view trigger,
-                bool essential,
-                std::function<bool()> input);
+    /// Runs it as a job on the CPU. False if the queue is full.
+    bool Submit(Input input);
     static hipsec::Duration Clock();
-    /// "node-00007.hipsec.test": of one length, so that packet sizes do not depend on the node.
+
     std::string HostName() const;
     /// A new key, bound to this identity if it is certificateless.
     hipsec::Credentials MakeCredentials(hipsec::ByteView identity) const;
-    /// Adds a certificate and the CAs, if the Certificates attribute says so.
+    /// Adds a certificate and the CAs, if the Certificates attribute says so, and arranges
+    /// enrolment.
     void Certify(hipsec::Credentials& credentials,
                  std::vector<hipsec::AltName> names,
-                 bool protocolNeedsOne) const;
+                 bool protocolNeedsOne);
 
   private:
     enum class Certificates : uint8_t
@@ -132,6 +135,15 @@ class KeyManager : public Object
         Yes,
         No,
     };
+
+    enum class Enrolment : uint8_t
+    {
+        Warm,
+        Cold,
+    };
+
+    /// A peer's certificate and its issuer's.
+    using Certified = std::pair<hipsec::Certificate, hipsec::Certificate>;
 
     struct RunningTimer
     {
@@ -146,6 +158,13 @@ class KeyManager : public Object
     void Change(const hipsec::TimerChange& change);
     void Raise(const hipsec::Event& event);
 
+    /// Whether the input has to wait, in which case it is kept.
+    bool Holds(const Input& input);
+    void Enrolled(Time began, const hipsec::Failure& failure);
+    void ApplyIfGood(const hipsec::IpAddress& peer,
+                     const hipsec::Output& output,
+                     const Certified& certified);
+
     std::string m_identity;
     std::string m_keyExchange;
     std::string m_cipher;
@@ -155,6 +174,10 @@ class KeyManager : public Object
     bool m_pfs{};
     bool m_carryTraffic{};
     Certificates m_certificates{};
+    uint32_t m_chainDepth{};
+    bool m_revocation{};
+    Enrolment m_enrolment{};
+    bool m_cautions{};
     Time m_timeout;
     double m_backoff{};
     uint32_t m_tries{};
@@ -169,6 +192,11 @@ class KeyManager : public Object
     std::map<hipsec::TimerId, RunningTimer> m_timers;
     uint64_t m_timerSerial = 0;
 
+    std::unique_ptr<hipsec::Enroller> m_enroller; ///< null if there is nobody to enrol with
+    std::vector<Input> m_awaitingEnrolment;
+    std::map<hipsec::IpAddress, std::vector<Input>> m_awaitingStatus;
+    std::optional<Certified> m_toCheck; ///< found by the job that is running
+
     TracedCallback<const Address&> m_establishedTrace;
     TracedCallback<const Address&> m_readyTrace;
     TracedCallback<const Address&> m_movedTrace;
@@ -178,6 +206,7 @@ class KeyManager : public Object
     TracedCallback<const Address&, const std::string&> m_notifiedTrace;
     TracedCallback<Ptr<const Packet>, const std::string&, bool> m_txTrace;
     TracedCallback<const Step&> m_stepTrace;
+    TracedCallback<hipsec::Purpose, Time> m_waitedTrace;
     TracedCallback<const std::string&, const std::string&> m_keyTrace;
 };
 

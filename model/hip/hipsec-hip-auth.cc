@@ -136,10 +136,11 @@ void
 AddCertificate(Message& message, const Credentials& credentials)
 {
     // | group | count | id | type | certificate |
-    if (!credentials.certificate.empty())
+    const std::vector<Bytes>& chain = credentials.chain;
+    for (size_t i = 0; i < chain.size(); ++i)
     {
         message.Add(Param::Cert,
-                    Writer().U8(1).U8(1).U8(1).U8(X509).Put(credentials.certificate).Take());
+                    Writer().U8(1).U8(chain.size()).U8(i + 1).U8(X509).Put(chain[i]).Take());
     }
 }
 
@@ -158,26 +159,31 @@ CheckCertificate(Meter& meter,
     {
         throw Refusal(Notice::CredentialsRequired);
     }
-    for (ByteView contents : message.All(Param::Cert))
+    try
     {
-        try
+        // RFC 8002 does not say where in a chain the host's own certificate stands.
+        std::vector<ByteView> chain;
+        bool found = false;
+        for (ByteView contents : message.All(Param::Cert))
         {
-            Reader in(contents);
-            if ((in.U32() & 0xff) != X509)
+            if (Reader in(contents); (in.U32() & 0xff) == X509)
             {
-                continue;
-            }
-            const auto certificate = Certificate::Parse(in.Rest(), {key.algorithm});
-            if (certificate.key.value == key.value &&
-                !credentials.trust->Fault(meter, certificate, now))
-            {
-                return;
+                const ByteView encoded = in.Rest();
+                const bool own =
+                    Certificate::Parse(encoded, credentials.accepted).key.value == key.value;
+                chain.insert(own ? chain.begin() : chain.end(), encoded);
+                found = found || own;
             }
         }
-        catch (const Malformed&)
+        if (found)
         {
-            continue; // it may be another link of a chain
+            credentials.Trusted(meter, chain, now);
+            return;
         }
+    }
+    catch (const Malformed&)
+    {
+        throw Refusal(Notice::InvalidCertificate);
     }
     throw Refusal(Notice::InvalidCertificate);
 }

@@ -53,6 +53,23 @@ HipCore::PeerOf(const Datagram& datagram) const
     return Message::PeekSender(datagram.payload);
 }
 
+bool
+HipCore::Opens(const Datagram& datagram) const
+{
+    return datagram.payload.size() > 2 && datagram.payload[2] == static_cast<uint8_t>(Type::I1);
+}
+
+void
+HipCore::Renew(const Credentials& credentials)
+{
+    for (auto entry = m_associations.begin(); entry != m_associations.end();)
+    {
+        Close(Hit((entry++)->first));
+    }
+    m_config.credentials = credentials;
+    m_r1.Discard();
+}
+
 void
 HipCore::Receive(Duration now, const Datagram& datagram)
 {

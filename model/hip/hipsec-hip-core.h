@@ -20,6 +20,7 @@ class HipCore : public Core
     const Association* Find(const Hit& peer) const;
 
     IpAddress PeerOf(const Datagram& datagram) const override;
+    bool Opens(const Datagram& datagram) const override;
     void HandleTimer(Duration now, const TimerId& id) override;
     void Connect(Duration now, const Hit& peer, const Path& path) override;
     void Acquire(Duration now, const Protection& protection, const Path& path, bool fresh) override;
@@ -28,6 +29,7 @@ class HipCore : public Core
     void Register(Duration now, const Hit& server, const Path& path);
     void Close(const Hit& peer) override;
     void Forget(const Hit& peer) override;
+    void Renew(const Credentials& credentials) override;
     size_t Size() const override;
 
   protected:

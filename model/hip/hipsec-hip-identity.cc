@@ -105,6 +105,22 @@ ParseHostId(unsigned version, ByteView contents, const Algorithms& accepted)
     return key;
 }
 
+Bytes
+EncodeDnsRecord(const Hit& hit, const PublicKey& key, ByteView server)
+{
+    static const std::map<std::string, uint16_t> types{{"dsa", 1}, {"rsa", 2}, {"ecdsa", 3}};
+    const std::string& family = key.algorithm->family;
+    const Bytes field = family == "ecdsa" ? key.value : EncodeKey(key);
+    return Writer()
+        .U8(hit.View().size())
+        .U8(types.contains(family) ? types.at(family) : key.algorithm->Code("hipv2").value)
+        .U16(field.size())
+        .Put(hit.View())
+        .Put(field)
+        .Put(server)
+        .Take();
+}
+
 Hit
 HitOf(Meter& meter, unsigned version, const PublicKey& key)
 {

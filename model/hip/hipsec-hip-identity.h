@@ -15,6 +15,9 @@ Bytes EncodeHostId(unsigned version, const PublicKey& key);
 /// Throws Malformed, also for a key of another algorithm.
 PublicKey ParseHostId(unsigned version, ByteView contents, const Algorithms& accepted);
 
+/// The data of a HIP record (RFC 8005 section 5). The rendezvous server's name may be empty.
+Bytes EncodeDnsRecord(const Hit& hit, const PublicKey& key, ByteView server);
+
 /// The ORCHID of a host identity (RFC 7343; RFC 4843 for HIPv1).
 Hit HitOf(Meter& meter, unsigned version, const PublicKey& key);
 /// The suite that a HIPv2 HIT names (RFC 7401 section 5.2.10).

@@ -78,8 +78,8 @@ HipCore::ReceiveR1(Duration now, const Message& r1, const Path& path)
     next.path = path;
     next.r1Counter = CounterOf(r1);
     next.peerHostId = Copy(r1.GetWhole(Param::HostId));
-    next.peerKey =
-        ParseHostId(m_config.version, r1.Get(Param::HostId), m_config.credentials.accepted);
+    next.peerKey = m_config.credentials.InOurDomain(
+        ParseHostId(m_config.version, r1.Get(Param::HostId), m_config.credentials.accepted));
     if (HitOf(m_meter, m_config.version, next.peerKey) != next.peer)
     {
         throw Refusal(Notice::InvalidHit);

@@ -33,23 +33,6 @@ ModeOf(std::optional<EspMode> chosen)
 
 } // namespace
 
-namespace
-{
-
-/// RFC 1035 section 3.1.
-Bytes
-DomainName(std::string_view name)
-{
-    Writer out;
-    for (const auto& label : Split(name, '.'))
-    {
-        out.U8(label.size()).Put(AsBytes(label));
-    }
-    return out.U8(0).Take();
-}
-
-} // namespace
-
 TypeId
 HipProtocol::GetTypeId()
 {
@@ -148,7 +131,7 @@ HipProtocol::Start(Meter& meter)
     config.version = m_version;
     // Only a certificateless key needs a name beside it: the one that it was issued for.
     config.credentials =
-        MakeCredentials(choices.identity->certificateless ? DomainName(HostName()) : Bytes());
+        MakeCredentials(choices.identity->certificateless ? dns::MakeName(HostName()) : Bytes());
     const hip::Hit hit = hip::HitOf(meter, m_version, config.credentials.key.publicKey);
     Certify(config.credentials, {{AltName::Type::Ip, Copy(hit.View())}}, false);
     config.groups = choices.groups;
@@ -197,6 +180,16 @@ HipProtocol::GetHit() const
     return Ipv6Address::ConvertFrom(GetName());
 }
 
+Bytes
+HipProtocol::GetDnsRecord() const
+{
+    const Directory::Entry* server = Directory::Get().Find(GetEntry().rendezvous);
+    return hip::EncodeDnsRecord(GetEntry().name,
+                                GetEntry().key,
+                                server != nullptr ? dns::MakeName(HostNameOf(server->node))
+                                                  : Bytes());
+}
+
 void
 HipProtocol::SetLocator(Ipv6Address hit, const Address& address)
 {
@@ -223,14 +216,15 @@ HipProtocol::Register(Ipv6Address server)
                          "; install the rendezvous server first");
     }
     GetEntry().rendezvous = hit;
-    Submit(hit, "register", true, [this, hit] {
+    auto run = [this, hit] {
         const auto path = DirectPathTo(hit);
         if (path)
         {
             m_hip->Register(Clock(), hit, *path);
         }
         return path.has_value();
-    });
+    };
+    Submit({hit, "register", true, run, [](const std::string&) {}});
 }
 
 std::optional<Protection>

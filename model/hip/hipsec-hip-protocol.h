@@ -22,6 +22,8 @@ class HipProtocol : public KeyManager
     static TypeId GetTypeId();
 
     Ipv6Address GetHit() const;
+    /// The data of its HIP record in DNS.
+    hipsec::Bytes GetDnsRecord() const;
     /// Reaches a peer at this address, in place of the first of its addresses that has a route.
     void SetLocator(Ipv6Address hit, const Address& address);
     /// From now on, peers look for this host at a rendezvous server, which it registers with.

@@ -190,12 +190,21 @@ R1Maker::Make(Duration now, const Message& i1)
     if (m_config.precomputeR1 && !m_current.precomputed.contains(group))
     {
         m_current.precomputed.emplace(group,
-                                      m_meter.Uncharged([&] { return Build(group, number); }));
+                                      std::exchange(m_hadTime, true)
+                                          ? m_meter.Uncharged([&] { return Build(group, number); })
+                                          : Build(group, number));
     }
     Message r1 = m_config.precomputeR1 ? m_current.precomputed.at(group) : Build(group, number);
     r1.SetReceiver(i1.Sender());
     r1.Patch(Param::Puzzle, 2, Writer().U16(number).Put(MakeI(number, i1.Sender())).Take());
     return r1;
+}
+
+void
+R1Maker::Discard()
+{
+    m_current.precomputed.clear();
+    m_hadTime = false;
 }
 
 bool

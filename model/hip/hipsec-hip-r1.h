@@ -32,6 +32,8 @@ class R1Maker
 
     /// The answer to an I1.
     Message Make(Duration now, const Message& i1);
+    /// For new credentials. Nothing can have been signed with them ahead of time.
+    void Discard();
     /// Whether an address has had its share of R1s for this second (RFC 7401 section 6.7).
     bool Throttles(Duration now, const IpAddress& address);
 
@@ -72,6 +74,7 @@ class R1Maker
     uint32_t m_nextNumber;
     Generation m_current;
     Generation m_previous;
+    bool m_hadTime = true; ///< to make the next precomputed R1
 
     int64_t m_second = 0;
     std::vector<unsigned> m_sentThisSecond; ///< by a hash of the address

@@ -160,7 +160,8 @@ HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved
     const Bytes hostId =
         encrypted ? DecryptHostId(m_meter, cipher, association.keys.hip.in.encryption, *encrypted)
                   : Copy(i2.Get(Param::HostId));
-    association.peerKey = ParseHostId(version, hostId, m_config.credentials.accepted);
+    association.peerKey = m_config.credentials.InOurDomain(
+        ParseHostId(version, hostId, m_config.credentials.accepted));
     if (HitOf(m_meter, version, association.peerKey) != association.peer)
     {
         throw Refusal(Notice::InvalidHit);

@@ -4,6 +4,7 @@
 
 #include "hipsec-ikev1-core.h"
 
+#include "ns3/boolean.h"
 #include "ns3/hipsec-directory.h"
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-text.h"
@@ -23,9 +24,12 @@ namespace
 /// SHA-256, unless the signature is tied to another hash (RFC 2409 section 5.1, RFC 4754 section
 /// 4).
 const Algorithm&
-HashFor(const Algorithm& auth)
+HashFor(const Algorithm& auth, unsigned version)
 {
-    return auth.hash != nullptr ? *auth.hash : Catalogue::Builtin().Get("sha256");
+    const Algorithm& usual = Catalogue::Builtin().Get("sha256");
+    return auth.hash != nullptr && (version == 1 || auth.hash->digestBytes > usual.digestBytes)
+               ? *auth.hash
+               : usual;
 }
 
 const Directory::Entry*
@@ -55,11 +59,11 @@ IkeProtocol::GetTypeId()
             .SetGroupName("Hipsec")
             .AddConstructor<IkeProtocol>()
             .AddAttribute("Version",
-                          "1 for RFC 2409.",
+                          "1 for RFC 2409, 2 for RFC 7296.",
                           AT_INSTALL,
                           UintegerValue(1),
                           MakeUintegerAccessor(&IkeProtocol::m_version),
-                          MakeUintegerChecker<uint32_t>(1, 1))
+                          MakeUintegerChecker<uint32_t>(1, 2))
             .AddAttribute("PreSharedKey",
                           "The secret, if Identity is psk.",
                           AT_INSTALL,
@@ -84,12 +88,36 @@ IkeProtocol::GetTypeId()
                           AT_INSTALL,
                           UintegerValue(65536),
                           MakeUintegerAccessor(&IkeProtocol::m_halfOpenLimit),
-                          MakeUintegerChecker<uint32_t>(1));
+                          MakeUintegerChecker<uint32_t>(1))
+            .AddAttribute("NatTraversal",
+                          "Whether it looks for NATs, and puts ESP in UDP if it finds one.",
+                          AT_INSTALL,
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&IkeProtocol::m_natTraversal),
+                          MakeBooleanChecker())
+            .AddAttribute("CookieThreshold",
+                          "IKEv2: with this many unfinished exchanges, a new one needs a cookie.",
+                          AT_INSTALL,
+                          UintegerValue(30),
+                          MakeUintegerAccessor(&IkeProtocol::m_cookieThreshold),
+                          MakeUintegerChecker<uint32_t>())
+            .AddAttribute("FragmentSize",
+                          "IKEv2: the largest IP packet of an encrypted message; 0 for any.",
+                          AT_INSTALL,
+                          UintegerValue(1280),
+                          MakeUintegerAccessor(&IkeProtocol::m_fragmentSize),
+                          MakeUintegerChecker<uint32_t>(0, 65535))
+            .AddAttribute("Mobike",
+                          "IKEv2: whether SAs follow a node that moves. Not in transport mode.",
+                          AT_INSTALL,
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&IkeProtocol::m_mobike),
+                          MakeBooleanChecker());
     return tid;
 }
 
-KeyManager::Setup
-IkeProtocol::Start(Meter& meter)
+ike::Config
+IkeProtocol::Configure()
 {
     const Choices& choices = GetChoices();
     const auto addresses = AddressesOf(GetNode());
@@ -101,6 +129,10 @@ IkeProtocol::Start(Meter& meter)
                  " has no IP address, which IKE needs as its identity; assign addresses first"));
     }
 
+    if (m_fragmentSize > 0 && m_fragmentSize < ike::SMALLEST_FRAGMENT)
+    {
+        throw InputError(Text("FragmentSize: give ", ike::SMALLEST_FRAGMENT, " or more, or 0"));
+    }
     ike::Config config;
     config.self.identity = ike::Identity::Of(addresses[0]);
     Credentials& credentials = config.self.credentials;
@@ -121,7 +153,8 @@ IkeProtocol::Start(Meter& meter)
     {
         for (const Algorithm* cipher : choices.controlCiphers)
         {
-            config.suites.push_back({cipher, &HashFor(*choices.identity), group, choices.identity});
+            config.suites.push_back(
+                {cipher, &HashFor(*choices.identity, m_version), group, choices.identity});
         }
     }
     config.espSuites = choices.espSuites;
@@ -132,31 +165,67 @@ IkeProtocol::Start(Meter& meter)
         GetEsp() ? Duration(GetEsp()->GetLifetime().GetNanoSeconds()) : config.espLifetime;
     config.probeInterval = Duration(m_probeInterval.GetNanoSeconds());
     config.halfOpenLimit = m_halfOpenLimit;
+    config.natTraversal = m_natTraversal;
+    config.forceUdp = GetEsp() && GetEsp()->AlwaysUsesUdp();
+    config.cookieThreshold = m_cookieThreshold;
+    config.fragmentBytes = m_fragmentSize;
+    config.mobike = m_mobike && choices.mode != EspMode::Transport;
     config.authorise = Authorise;
-    config.modeFor = [this](const ike::Identity& identity, const Selector& selector) {
-        return ModeFor(identity.AsAddress().value_or(IpAddress()), selector);
+    config.grant = [this](const ike::Identity& identity, const Selector& selector) {
+        return Grant(identity.AsAddress().value_or(IpAddress()), selector);
     };
     config.surroundings = GetSurroundings(ip::UDP);
+    return config;
+}
+
+KeyManager::Setup
+IkeProtocol::Start(Meter& meter)
+{
+    ike::Config config = Configure();
+    const auto addresses = AddressesOf(GetNode());
 
     // From 100.64.0.0/10 (RFC 6598) and fd00:1::/96, by the node's id.
-    Directory::Entry entry{GetNode(), addresses[0], credentials.key.publicKey, addresses};
-    if (choices.mode != EspMode::Transport)
+    Directory::Entry entry{GetNode(),
+                           addresses[0],
+                           config.self.credentials.key.publicKey,
+                           addresses};
+    if (GetChoices().mode != EspMode::Transport)
     {
         entry.inner4 = IpAddress(Writer().U32(0x64400001 + GetNode()->GetId()).Take());
         entry.inner6 =
             IpAddress(Writer().U32(0xfd000001).Zeros(8).U32(1 + GetNode()->GetId()).Take());
     }
-    m_port = std::make_unique<UdpPort>(
-        GetNode(),
-        ip::IKE_PORT,
-        [this](const Ptr<Packet>& packet, const Path& path) { Deliver(packet, path); });
-    return {std::make_unique<ike::Ikev1Core>(std::move(config), meter), entry};
+    Listen();
+    if (m_version == 1)
+    {
+        return {std::make_unique<ike::Ikev1Core>(std::move(config), meter), entry};
+    }
+    auto core = std::make_unique<ike::v2::Ikev2Core>(std::move(config), meter);
+    m_ikev2 = core.get();
+    return {std::move(core), entry};
+}
+
+void
+IkeProtocol::Listen()
+{
+    auto deliver = [this](const Ptr<Packet>& packet, const Path& path) {
+        if (packet->GetSize() > 1) // or it is a keepalive
+        {
+            Deliver(packet, path);
+        }
+    };
+    m_ports.emplace_back(GetNode(), ip::IKE_PORT, deliver);
+    if (m_natTraversal)
+    {
+        GetEsp() ? GetEsp()->OpenNatPort()
+                 : void(m_ports.emplace_back(GetNode(), ip::NAT_PORT, deliver));
+    }
 }
 
 void
 IkeProtocol::DoDispose()
 {
-    m_port.reset();
+    m_ports.clear();
     KeyManager::DoDispose();
 }
 
@@ -178,8 +247,9 @@ bool
 IkeProtocol::IsStandard() const
 {
     const Choices& choices = GetChoices();
-    return choices.identity->Code("ikev1").standard && choices.groups[0]->Code("ikev1").standard &&
-           choices.mode != EspMode::Beet;
+    const char* registry = m_version == 1 ? "ikev1" : "ikev2";
+    return choices.identity->Code(registry).standard &&
+           choices.groups[0]->Code(registry).standard && choices.mode != EspMode::Beet;
 }
 
 std::optional<Protection>
@@ -217,27 +287,32 @@ IkeProtocol::ProtectionFor(const IpAddress& peer) const
     return {selector, GetChoices().mode.value_or(EspMode::Tunnel), peer};
 }
 
-std::optional<EspMode>
-IkeProtocol::ModeFor(const IpAddress& identity, const Selector& selector) const
+std::optional<Protection>
+IkeProtocol::Grant(const IpAddress& identity, const Selector& selector) const
 {
     const Directory& directory = Directory::Get();
     for (const Protection& tunnel : m_tunnels)
     {
-        if (tunnel.selector == selector && directory.Find(tunnel.peer) == directory.Find(identity))
+        const auto both = tunnel.selector.Intersect(selector);
+        if (both && directory.Find(tunnel.peer) == directory.Find(identity))
         {
-            return tunnel.mode;
+            return Protection{*both, tunnel.mode, tunnel.peer};
         }
     }
     const auto ours = Resolve({{selector.local.address}, {selector.remote.address}});
     return ours && ours->selector == selector &&
                    directory.Find(ours->peer) == directory.Find(identity)
-               ? std::optional(ours->mode)
+               ? ours
                : std::nullopt;
 }
 
 std::optional<Path>
 IkeProtocol::PathTo(const IpAddress& peer) const
 {
+    if (const auto* sa = m_ikev2 != nullptr ? m_ikev2->Find(peer) : nullptr)
+    {
+        return sa->path; // it may have moved
+    }
     // That address, or failing that any other at which the node is known.
     const Directory::Entry* entry = Directory::Get().Find(peer);
     std::vector<IpAddress> remotes = entry != nullptr ? entry->addresses : std::vector<IpAddress>();

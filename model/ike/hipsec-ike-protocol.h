@@ -3,13 +3,16 @@
 #ifndef HIPSEC_IKE_PROTOCOL_H
 #define HIPSEC_IKE_PROTOCOL_H
 
+#include "hipsec-ikev2-core.h"
+
 #include "ns3/hipsec-key-manager.h"
 
 namespace ns3
 {
 
 /**
- * IKEv1 on a node, on UDP port 500. Its identity is its first address. IkeHelper installs it.
+ * IKE on a node, on UDP ports 500 and 4500. Its identity is its first address. IkeHelper installs
+ * it.
  *
  * It protects all traffic with other IKE nodes: between their own addresses, and, except in
  * transport mode, between inner addresses that stay the same when a node moves.
@@ -32,16 +35,23 @@ class IkeProtocol : public KeyManager
     hipsec::Protection ProtectionFor(const hipsec::IpAddress& peer) const override;
 
   private:
-    std::optional<hipsec::EspMode> ModeFor(const hipsec::IpAddress& identity,
-                                           const hipsec::Selector& selector) const;
+    hipsec::ike::Config Configure();
+    void Listen();
+    std::optional<hipsec::Protection> Grant(const hipsec::IpAddress& identity,
+                                            const hipsec::Selector& selector) const;
 
     uint32_t m_version{};
     std::string m_preSharedKey;
     Time m_lifetime;
     Time m_probeInterval;
     uint32_t m_halfOpenLimit{};
+    bool m_natTraversal{};
+    uint32_t m_cookieThreshold{};
+    uint32_t m_fragmentSize{};
+    bool m_mobike{};
+    const hipsec::ike::v2::Ikev2Core* m_ikev2{};
     std::vector<hipsec::Protection> m_tunnels;
-    std::unique_ptr<hipsec::UdpPort> m_port;
+    std::list<hipsec::UdpPort> m_ports;
 };
 
 } // namespace ns3

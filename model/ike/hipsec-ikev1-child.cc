@@ -24,14 +24,14 @@ constexpr uint8_t ID_IPV6_ADDR = 5;
 constexpr uint8_t ID_IPV6_ADDR_SUBNET = 6;
 
 uint64_t
-ModeNumber(EspMode mode)
+ModeNumber(EspMode mode, bool inUdp)
 {
     constexpr uint64_t PRIVATE = 61440;
     if (mode == EspMode::Beet)
     {
-        return PRIVATE;
+        return PRIVATE + (inUdp ? 1 : 0);
     }
-    return mode == EspMode::Tunnel ? 1 : 2;
+    return (mode == EspMode::Tunnel ? 1 : 2) + (inUdp ? 2 : 0); // RFC 3947 section 5.1
 }
 
 Bytes
@@ -81,9 +81,9 @@ ParseId(ByteView body, uint8_t& protocol, uint16_t& port)
 Transform
 ChildSuite::ToTransform(uint8_t number, uint64_t lifeSeconds) const
 {
-    Transform transform{number, static_cast<uint8_t>(suite->Code("ikev1").value), {}};
+    Transform transform{number, suite->Code("ikev1").value, {}};
     for (auto [type, registry] :
-         {std::pair{KEY_LENGTH, "ikev1_key_bits"}, {AUTHENTICATION_ALGORITHM, "ikev1_auth"}})
+         {std::pair{KEY_LENGTH, "ike_key_bits"}, {AUTHENTICATION_ALGORITHM, "ikev1_auth"}})
     {
         if (suite->codes.contains(registry))
         {
@@ -95,7 +95,7 @@ ChildSuite::ToTransform(uint8_t number, uint64_t lifeSeconds) const
         transform.attributes.push_back({GROUP_DESCRIPTION, group->Code("ikev1").value});
     }
     transform.attributes.insert(transform.attributes.end(),
-                                {{ENCAPSULATION_MODE, ModeNumber(mode)},
+                                {{ENCAPSULATION_MODE, ModeNumber(mode, inUdp)},
                                  {SA_LIFE_TYPE, SECONDS},
                                  {SA_LIFE_DURATION, lifeSeconds}});
     return transform;
@@ -116,17 +116,19 @@ AddSelector(Payloads& payloads, const Selector& selector)
                  EncodeId(selector.remote, selector.protocol, selector.remotePort));
 }
 
+void
+AddOriginalAddresses(Payloads& payloads, const Selector& selector)
+{
+    for (const Prefix& end : {selector.local, selector.remote})
+    {
+        payloads.Add(PayloadType::NatOriginalAddress, EncodeId(end, 0, 0));
+    }
+}
+
 Selector
 ReadSelector(const Payloads& payloads, const Selector& implied)
 {
-    std::vector<ByteView> ids;
-    for (const Payload& payload : payloads.All())
-    {
-        if (payload.type == PayloadType::Id)
-        {
-            ids.emplace_back(payload.body);
-        }
-    }
+    const auto ids = payloads.All(PayloadType::Id);
     if (ids.empty())
     {
         return implied;

@@ -11,13 +11,12 @@
 namespace ns3::hipsec::ike
 {
 
-constexpr uint8_t PROTO_ESP = 3;
-
 struct ChildSuite
 {
     const Algorithm* suite;
     EspMode mode;
     const Algorithm* group; ///< for perfect forward secrecy, or null
+    bool inUdp = false;
 
     Transform ToTransform(uint8_t number, uint64_t lifeSeconds) const;
     bool Matches(const Transform& transform) const;
@@ -25,6 +24,8 @@ struct ChildSuite
 
 /// IDci and IDcr for the initiator's selector.
 void AddSelector(Payloads& payloads, const Selector& selector);
+/// NAT-OAi and NAT-OAr (RFC 3947 section 5.2).
+void AddOriginalAddresses(Payloads& payloads, const Selector& selector);
 /// The initiator's selector; the given one if there are no IDs. Throws Malformed.
 Selector ReadSelector(const Payloads& payloads, const Selector& implied);
 

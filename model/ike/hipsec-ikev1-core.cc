@@ -25,6 +25,22 @@ Ikev1Core::PeerOf(const Datagram& datagram) const
     return datagram.path.remote.address;
 }
 
+bool
+Ikev1Core::Opens(const Datagram& datagram) const
+{
+    return IsFirstMessage(datagram, 1);
+}
+
+void
+Ikev1Core::Renew(const Credentials& credentials)
+{
+    while (!m_sas.empty())
+    {
+        Close(IpAddress(m_sas.begin()->first.first));
+    }
+    m_config.self.credentials = credentials;
+}
+
 size_t
 Ikev1Core::Size() const
 {
@@ -100,7 +116,7 @@ Ikev1Core::Receive(Duration now, const Datagram& datagram)
     }
     if (message.exchange == Exchange::Informational)
     {
-        ReceiveInformational(now, sa, message);
+        ReceiveInformational(now, sa, message, datagram.path);
         return;
     }
     if (message.exchange == Exchange::QuickMode)
@@ -163,6 +179,11 @@ Ikev1Core::HandleTimer(Duration now, const TimerId& id)
     else if (id.timer == Timer::Probe)
     {
         Probe(now, sa);
+    }
+    else if (id.timer == Timer::Keepalive)
+    {
+        Send(Keepalive(sa.path));
+        SetTimer(id, KEEPALIVE_INTERVAL);
     }
     else if (id.timer == Timer::Lifetime)
     {

@@ -8,28 +8,6 @@
 namespace ns3::hipsec::ike
 {
 
-/// A node's settings. Lists are in order of preference.
-struct Config
-{
-    Authenticator self;
-    std::vector<Suite> suites;
-    Algorithms espSuites;
-    /// Whether quick mode has a key exchange of its own, in main mode's group.
-    bool pfs = false;
-    RetransmitPolicy retransmit;
-    Duration lifetime = std::chrono::hours(8);
-    Duration espLifetime = std::chrono::hours(8);
-    /// How long a peer that we send to may be silent before it is probed; 0 for ever.
-    Duration probeInterval = std::chrono::seconds(30);
-    /// How many exchanges that others began may be unfinished at once.
-    size_t halfOpenLimit = 65536;
-    /// Whether this identity may be the peer at this address. Without it, any proven one may.
-    std::function<bool(const Identity&, const IpAddress&, bool weInitiated)> authorise;
-    /// The mode in which policy lets this traffic be protected with this peer, if it does.
-    std::function<std::optional<EspMode>(const Identity&, const Selector&)> modeFor;
-    Surroundings surroundings;
-};
-
 /// RFC 2408 section 3.14.1 and RFC 3706 section 5.2.
 enum class Notice : uint16_t
 {
@@ -50,6 +28,7 @@ class Ikev1Core : public Core
     const IsakmpSa* Find(const IpAddress& peer) const;
 
     IpAddress PeerOf(const Datagram& datagram) const override;
+    bool Opens(const Datagram& datagram) const override;
     void HandleTimer(Duration now, const TimerId& id) override;
     void HandleAddresses(Duration now) override;
     /// Main mode alone.
@@ -57,6 +36,7 @@ class Ikev1Core : public Core
     void Acquire(Duration now, const Protection& protection, const Path& path, bool fresh) override;
     void Close(const IpAddress& peer) override;
     void Forget(const IpAddress& peer) override;
+    void Renew(const Credentials& credentials) override;
     size_t Size() const override;
 
   protected:
@@ -72,7 +52,8 @@ class Ikev1Core : public Core
     void ReceiveKeyExchange(IsakmpSa& sa, const Message& message, const Datagram& datagram);
     void ReceiveProof(Duration now, IsakmpSa& sa, const Message& message, const Datagram& datagram);
     Proposal Offer() const;
-    Payloads KeyExchangePayloads(ByteView publicValue, Contribution& own);
+
+    Payloads KeyExchangePayloads(IsakmpSa& sa, ByteView publicValue);
     Message Proof(IsakmpSa& sa);
     void SendRequest(IsakmpSa& sa, const Message& message);
     void SendAnswer(IsakmpSa& sa, const Message& message, const Datagram& request);
@@ -97,7 +78,7 @@ class Ikev1Core : public Core
     void EndQuickMode(IsakmpSa& sa, uint32_t id, const std::string& reason);
 
     // hipsec-ikev1-informational.cc
-    void ReceiveInformational(Duration now, IsakmpSa& sa, const Message& message);
+    void ReceiveInformational(Duration now, IsakmpSa& sa, const Message& message, const Path& path);
     /// Whether it deletes the ISAKMP SA itself.
     bool ReceiveDeletion(IsakmpSa& sa, ByteView body);
     /// Why the SA must end, if it must.
@@ -108,6 +89,8 @@ class Ikev1Core : public Core
     void SendNotice(const IsakmpSa& sa, Notice notice);
     /// For the SA and its children.
     void SendDelete(const IsakmpSa& sa);
+    /// A NAT has given the peer another port (RFC 3947 section 7).
+    void Follow(IsakmpSa& sa, const Path& path);
     void AwaitProbe(IsakmpSa& sa);
     void Probe(Duration now, IsakmpSa& sa);
 

@@ -76,7 +76,7 @@ Ikev1Core::Informational(const IsakmpSa& sa,
     {
         payloads.Add(PayloadType::Hash, {});
     }
-    for (const auto& [type, body] : contents)
+    for (const auto& [type, body, critical] : contents)
     {
         payloads.Add(type, body);
     }
@@ -110,7 +110,10 @@ Ikev1Core::SendDelete(const IsakmpSa& sa)
 }
 
 void
-Ikev1Core::ReceiveInformational(Duration now, IsakmpSa& sa, const Message& message)
+Ikev1Core::ReceiveInformational(Duration now,
+                                IsakmpSa& sa,
+                                const Message& message,
+                                const Path& path)
 {
     Recognised("INFORMATIONAL");
     const Phase1& phase1 = sa.phase1;
@@ -123,8 +126,12 @@ Ikev1Core::ReceiveInformational(Duration now, IsakmpSa& sa, const Message& messa
     const Payloads payloads =
         keyed ? phase1.Unprotect(m_meter, message, {}, phase1.IvFor(m_meter, message.id))
               : Payloads::Parse(message.first, message.body);
+    if (sa.awaiting == IsakmpSa::ESTABLISHED && sa.usedIds.insert(message.id).second)
+    {
+        Follow(sa, path);
+    }
     std::optional<std::string> ending;
-    for (const auto& [type, body] : payloads.All())
+    for (const auto& [type, body, critical] : payloads.All())
     {
         if (type == PayloadType::Notification && !ending)
         {
@@ -223,6 +230,20 @@ Ikev1Core::ReceiveNotification(Duration now, IsakmpSa& sa, ByteView body)
         EndQuickMode(sa, std::ranges::find_if(sa.quickModes, unanswered)->first, said);
     }
     return std::nullopt;
+}
+
+void
+Ikev1Core::Follow(IsakmpSa& sa, const Path& path)
+{
+    if (!sa.nat.inUdp || sa.nat.behind || path == sa.path || path.local != sa.path.local)
+    {
+        return;
+    }
+    sa.path = path;
+    for (const auto& [selector, child] : sa.children)
+    {
+        ChangeSa({SaChange::Kind::Move, child.protection, {}, path});
+    }
 }
 
 void

@@ -3,7 +3,7 @@
 #ifndef HIPSEC_IKEV1_KEYS_H
 #define HIPSEC_IKEV1_KEYS_H
 
-#include "hipsec-ikev1-proposal.h"
+#include "hipsec-ike-proposal.h"
 
 #include "ns3/hipsec-meter.h"
 

@@ -18,9 +18,6 @@ namespace ns3::hipsec::ike
 namespace
 {
 
-/// Beyond the initiator's retransmissions, time for the slowest device to do its part.
-constexpr Duration HALF_OPEN_GRACE = std::chrono::minutes(10);
-
 /// RFC 3706 section 5.1.
 const Bytes&
 DpdVendorId()
@@ -29,12 +26,40 @@ DpdVendorId()
     return id;
 }
 
-bool
-OffersDpd(const Payloads& payloads)
+/// RFC 3947 section 3.1.
+const Bytes&
+NatVendorId()
 {
-    return std::ranges::any_of(payloads.All(), [](const Payload& payload) {
-        return payload.type == PayloadType::VendorId && payload.body == DpdVendorId();
-    });
+    static const Bytes id = FromHex("4a131c81070358455c5728f20e95452f");
+    return id;
+}
+
+bool
+Offers(const Payloads& payloads, ByteView vendorId)
+{
+    return std::ranges::any_of(payloads.All(PayloadType::VendorId),
+                               [&](ByteView body) { return Equal(body, vendorId); });
+}
+
+Payloads
+SaPayloads(ByteView body, bool natTraversal)
+{
+    Payloads payloads{{PayloadType::Sa, Copy(body)}, {PayloadType::VendorId, DpdVendorId()}};
+    if (natTraversal)
+    {
+        payloads.Add(PayloadType::VendorId, NatVendorId());
+    }
+    return payloads;
+}
+
+NatHashes
+HashesFor(Meter& meter, const IsakmpSa& sa, const Path& path)
+{
+    return {meter,
+            *sa.phase1.suite.hash,
+            sa.phase1.initiator.cookie,
+            sa.phase1.responder.cookie,
+            path};
 }
 
 /// Phase 1 has exactly one proposal.
@@ -92,11 +117,9 @@ Ikev1Core::Connect(Duration /*now*/, const IpAddress& peer, const Path& path)
     sa.lifetime = m_config.lifetime;
     sa.phase1.initiator.cookie = cookie;
     sa.phase1.offer = EncodeSa(Offer());
-    SendRequest(sa,
-                sa.phase1.Plain(
-                    Exchange::MainMode,
-                    0,
-                    {{PayloadType::Sa, sa.phase1.offer}, {PayloadType::VendorId, DpdVendorId()}}));
+    SendRequest(
+        sa,
+        sa.phase1.Plain(Exchange::MainMode, 0, SaPayloads(sa.phase1.offer, m_config.natTraversal)));
 }
 
 void
@@ -118,7 +141,8 @@ Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
     fresh.phase1.initiator.cookie = message.initiatorCookie;
     const auto received = Payloads::Parse(message.first, message.body);
     fresh.phase1.offer = Copy(received.Get(PayloadType::Sa));
-    fresh.peerAnswersProbes = OffersDpd(received);
+    fresh.peerAnswersProbes = Offers(received, DpdVendorId());
+    fresh.nat.supported = m_config.natTraversal && Offers(received, NatVendorId());
     Proposal proposal = ReadProposal(fresh.phase1.offer);
     for (const Transform& transform : proposal.transforms)
     {
@@ -138,12 +162,9 @@ Ikev1Core::ReceiveOffer(const Message& message, const Datagram& datagram)
             EncodeSa({proposal.number, proposal.protocol, proposal.spi, {transform}});
         IsakmpSa& sa = m_sas[{PeerOf(datagram), message.initiatorCookie}] = std::move(fresh);
         ++m_halfOpen;
-        SendAnswer(
-            sa,
-            sa.phase1.Plain(Exchange::MainMode,
-                            0,
-                            {{PayloadType::Sa, choice}, {PayloadType::VendorId, DpdVendorId()}}),
-            datagram);
+        SendAnswer(sa,
+                   sa.phase1.Plain(Exchange::MainMode, 0, SaPayloads(choice, sa.nat.supported)),
+                   datagram);
         return;
     }
     SendNotice(fresh, Notice::NoProposalChosen);
@@ -165,20 +186,27 @@ Ikev1Core::ReceiveChoice(IsakmpSa& sa, const Message& message)
     }
     sa.phase1.suite = m_config.suites[chosen - offered.begin()];
     sa.phase1.responder.cookie = message.responderCookie;
-    sa.peerAnswersProbes = OffersDpd(received);
+    sa.peerAnswersProbes = Offers(received, DpdVendorId());
+    sa.nat.supported = m_config.natTraversal && Offers(received, NatVendorId());
     sa.ownKey = m_meter.Offer(*sa.phase1.suite.group);
-    SendRequest(sa,
-                sa.phase1.Plain(Exchange::MainMode,
-                                0,
-                                KeyExchangePayloads(sa.ownKey.publicValue, sa.phase1.initiator)));
+    SendRequest(
+        sa,
+        sa.phase1.Plain(Exchange::MainMode, 0, KeyExchangePayloads(sa, sa.ownKey.publicValue)));
 }
 
 Payloads
-Ikev1Core::KeyExchangePayloads(ByteView publicValue, Contribution& own)
+Ikev1Core::KeyExchangePayloads(IsakmpSa& sa, ByteView publicValue)
 {
     Payloads payloads{{PayloadType::KeyExchange, Copy(publicValue)}};
-    m_config.self.AddNonce(m_meter, payloads);
+    AddNonce(m_meter, m_config.self, payloads);
+    Contribution& own = sa.initiator ? sa.phase1.initiator : sa.phase1.responder;
     own = ReadContribution(own.cookie, payloads);
+    if (sa.nat.supported)
+    {
+        const NatHashes hashes = HashesFor(m_meter, sa, sa.path);
+        payloads.Add(PayloadType::NatDiscovery, hashes.remote);
+        payloads.Add(PayloadType::NatDiscovery, hashes.Source(m_config.forceUdp));
+    }
     return payloads;
 }
 
@@ -189,19 +217,28 @@ Ikev1Core::ReceiveKeyExchange(IsakmpSa& sa, const Message& message, const Datagr
     const auto received = Payloads::Parse(message.first, message.body);
     Contribution& theirs = sa.initiator ? phase1.responder : phase1.initiator;
     theirs = ReadContribution(theirs.cookie, received);
-    sa.peerCertificatelessKey = m_config.self.ReadCertificatelessKey(received);
+    sa.peerCertificatelessKey = ReadCertificatelessKey(m_config.self, received);
+    if (const auto hashes = received.All(PayloadType::NatDiscovery);
+        sa.nat.supported && hashes.size() > 1)
+    {
+        sa.nat.Detect(HashesFor(m_meter, sa, datagram.path),
+                      hashes[0],
+                      std::span(hashes).subspan(1),
+                      m_config.forceUdp);
+    }
     const Bytes& preSharedKey = m_config.self.credentials.key.secret;
     if (sa.initiator)
     {
         phase1.DeriveKeys(m_meter, m_meter.Finish(sa.ownKey, theirs.publicValue), preSharedKey);
         sa.ownKey = {};
+        sa.path = sa.nat.inUdp ? ip::OnNatPort(sa.path) : sa.path;
         SendRequest(sa, Proof(sa));
     }
     else
     {
         const auto [key, secret] = m_meter.Accept(*phase1.suite.group, theirs.publicValue);
-        Payloads payloads = KeyExchangePayloads(key.publicValue, phase1.responder);
-        m_config.self.AddCertificateRequests(payloads);
+        Payloads payloads = KeyExchangePayloads(sa, key.publicValue);
+        AddCertificateRequests(m_config.self, payloads);
         phase1.DeriveKeys(m_meter, secret, preSharedKey);
         SendAnswer(sa, phase1.Plain(Exchange::MainMode, 0, payloads), datagram);
     }
@@ -216,7 +253,7 @@ Ikev1Core::Proof(IsakmpSa& sa)
     Message message = phase1.Encrypt(m_meter,
                                      Exchange::MainMode,
                                      0,
-                                     m_config.self.Prove(m_meter, phase1, sa.initiator),
+                                     Prove(m_meter, m_config.self, phase1, sa.initiator),
                                      phase1.iv);
     phase1.iv = phase1.LastBlock(message);
     return message;
@@ -232,12 +269,13 @@ Ikev1Core::ReceiveProof(Duration now,
     const Payloads payloads = phase1.Decrypt(m_meter, message, phase1.iv);
     try
     {
-        sa.peerIdentity = m_config.self.Check(m_meter,
-                                              phase1,
-                                              !sa.initiator,
-                                              payloads,
-                                              sa.peerCertificatelessKey,
-                                              now);
+        sa.peerIdentity = CheckProof(m_meter,
+                                     m_config.self,
+                                     phase1,
+                                     !sa.initiator,
+                                     payloads,
+                                     sa.peerCertificatelessKey,
+                                     now);
         if (m_config.authorise &&
             !m_config.authorise(sa.peerIdentity, sa.path.remote.address, sa.initiator))
         {
@@ -247,6 +285,7 @@ Ikev1Core::ReceiveProof(Duration now,
     catch (const AuthenticationFailure& failure)
     {
         phase1.iv = phase1.LastBlock(message);
+        sa.path = datagram.path;
         SendNotice(sa, Notice::AuthenticationFailed);
         End(sa, failure.what());
         return;
@@ -280,6 +319,10 @@ Ikev1Core::Establish(IsakmpSa& sa)
     sa.request = {};
     CancelTimers(sa.path.remote.address, sa.phase1.initiator.cookie);
     SetTimer(sa.Id(Timer::Lifetime), sa.lifetime);
+    if (sa.nat.behind)
+    {
+        SetTimer(sa.Id(Timer::Keepalive), KEEPALIVE_INTERVAL);
+    }
     if (!sa.wanted.empty())
     {
         SetTimer(sa.Id(Timer::Continue), Duration());

@@ -19,7 +19,6 @@ namespace ns3::hipsec::ike
 namespace
 {
 
-constexpr size_t NONCE_BYTES = 32;
 /// Unfinished or just finished quick modes on one ISAKMP SA.
 constexpr size_t MOST_QUICK_MODES = 1024;
 
@@ -42,7 +41,13 @@ Hash3(Meter& meter, const Phase1& phase1, uint32_t id, const QuickMode& quick)
 void
 Ikev1Core::Acquire(Duration now, const Protection& protection, const Path& path, bool fresh)
 {
+    // Several peers may share the address of a NAT.
     IsakmpSa* sa = Newest(path.remote.address);
+    for (IsakmpSa* other : SasWith(path.remote.address))
+    {
+        const bool anotherPeer = sa != nullptr && other->peerIdentity != sa->peerIdentity;
+        sa = anotherPeer && other->children.contains(protection.selector) ? other : sa;
+    }
     if (sa != nullptr)
     {
         if (fresh || !sa->children.contains(protection.selector))
@@ -68,7 +73,8 @@ Ikev1Core::ChildSuites(const IsakmpSa& sa, EspMode mode) const
     suites.reserve(m_config.espSuites.size());
     for (const Algorithm* suite : m_config.espSuites)
     {
-        suites.push_back({suite, mode, m_config.pfs ? sa.phase1.suite.group : nullptr});
+        suites.push_back(
+            {suite, mode, m_config.pfs ? sa.phase1.suite.group : nullptr, sa.nat.inUdp});
     }
     return suites;
 }
@@ -107,6 +113,10 @@ Ikev1Core::BeginQuickMode(IsakmpSa& sa, const Protection& protection)
         payloads.Add(PayloadType::KeyExchange, quick.ownKey.publicValue);
     }
     AddSelector(payloads, protection.selector);
+    if (sa.nat.inUdp && protection.mode == EspMode::Transport)
+    {
+        AddOriginalAddresses(payloads, protection.selector);
+    }
     const Message message = sa.phase1.Protect(m_meter,
                                               Exchange::QuickMode,
                                               id,
@@ -170,11 +180,11 @@ Ikev1Core::ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagra
     const Phase1& phase1 = sa.phase1;
     const Payloads received =
         phase1.Unprotect(m_meter, message, {}, phase1.IvFor(m_meter, message.id));
+    Follow(sa, datagram.path);
     const Selector theirs =
         ReadSelector(received, Selector::Between(sa.path.remote.address, sa.path.local.address));
-    const auto mode =
-        m_config.modeFor ? m_config.modeFor(sa.peerIdentity, theirs.Reversed()) : std::nullopt;
-    if (!mode)
+    const auto granted = m_config.grant(sa.peerIdentity, theirs.Reversed());
+    if (!granted || granted->selector != theirs.Reversed())
     {
         SendNotice(sa, Notice::InvalidIdInformation);
         throw Malformed("no policy allows that traffic with this peer");
@@ -182,7 +192,7 @@ Ikev1Core::ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagra
 
     // The peer decides on PFS, unless we insist.
     const auto offeredKey = received.Find(PayloadType::KeyExchange);
-    auto suites = ChildSuites(sa, *mode);
+    auto suites = ChildSuites(sa, granted->mode);
     for (ChildSuite& suite : suites)
     {
         suite.group = offeredKey ? phase1.suite.group : suite.group;
@@ -199,7 +209,7 @@ Ikev1Core::ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagra
                 continue;
             }
             QuickMode quick;
-            quick.protection = {theirs.Reversed(), *mode, sa.path.remote.address};
+            quick.protection = {granted->selector, granted->mode, sa.path.remote.address};
             quick.inboundSpi = NewSpi(m_meter);
             const ByteView theirNonce = received.Get(PayloadType::Nonce);
             const Bytes nonce = m_meter.Random(NONCE_BYTES);
@@ -215,12 +225,13 @@ Ikev1Core::ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagra
                 exchanged = m_meter.Accept(*suite->group, received.Get(PayloadType::KeyExchange));
                 payloads.Add(PayloadType::KeyExchange, exchanged.key.publicValue);
             }
-            for (const Payload& payload : received.All())
+            for (ByteView id : received.All(PayloadType::Id))
             {
-                if (payload.type == PayloadType::Id)
-                {
-                    payloads.Add(payload.type, payload.body);
-                }
+                payloads.Add(PayloadType::Id, id);
+            }
+            if (sa.nat.inUdp && granted->mode == EspMode::Transport)
+            {
+                AddOriginalAddresses(payloads, theirs);
             }
             DeriveChild(sa, quick, *suite->suite, Reader(proposal.spi).U32(), exchanged.secret);
 
@@ -309,7 +320,7 @@ Ikev1Core::FinishQuickMode(IsakmpSa& sa, uint32_t id, QuickMode& quick)
     ChangeSa({SaChange::Kind::AddOutbound,
               quick.protection,
               std::exchange(quick.outbound, {}),
-              sa.path});
+              sa.nat.ForEsp(sa.path)});
     SetTimer(sa.Id(Timer::Retransmit, id), std::nullopt);
     SetTimer(sa.Id(Timer::Linger, id), m_config.retransmit.Total()); // to answer duplicates
     Emit(Event::Kind::Ready, sa.path.remote.address);

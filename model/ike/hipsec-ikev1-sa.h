@@ -3,6 +3,8 @@
 #ifndef HIPSEC_IKEV1_SA_H
 #define HIPSEC_IKEV1_SA_H
 
+#include "hipsec-ike-config.h"
+#include "hipsec-ike-nat.h"
 #include "hipsec-ikev1-auth.h"
 #include "hipsec-ikev1-child.h"
 
@@ -49,6 +51,7 @@ struct IsakmpSa
     uint64_t established{};
 
     Path path;
+    Nat nat;
     Phase1 phase1;
     Duration lifetime{};
     KexKey ownKey;

@@ -9,10 +9,10 @@ namespace ns3::hipsec::ike
 namespace
 {
 
-constexpr size_t HEADER_BYTES = 28;
-constexpr size_t PAYLOAD_HEADER_BYTES = 4;
-constexpr uint8_t VERSION_1 = 0x10;
-constexpr uint8_t ENCRYPTED = 1;
+constexpr uint8_t ENCRYPTED = 0x01;
+constexpr uint8_t FROM_INITIATOR = 0x08;
+constexpr uint8_t RESPONSE = 0x20;
+constexpr uint8_t CRITICAL = 0x80;
 
 } // namespace
 
@@ -22,7 +22,7 @@ Payloads::Payloads(std::initializer_list<Payload> payloads)
 }
 
 Payloads
-Payloads::Parse(PayloadType first, ByteView bytes)
+Payloads::Parse(PayloadType first, ByteView bytes, unsigned version)
 {
     Payloads payloads;
     Reader in(bytes);
@@ -31,11 +31,12 @@ Payloads::Parse(PayloadType first, ByteView bytes)
         const auto next = static_cast<PayloadType>(in.U8());
         const uint8_t reserved = in.U8();
         const size_t length = in.U16();
-        if (reserved != 0 || length < PAYLOAD_HEADER_BYTES)
+        if ((reserved != 0 && version == 1) || length < PAYLOAD_HEADER_BYTES)
         {
             throw Malformed("bad payload header");
         }
-        payloads.Add(type, in.Get(length - PAYLOAD_HEADER_BYTES));
+        payloads.m_payloads.push_back(
+            {type, Copy(in.Get(length - PAYLOAD_HEADER_BYTES)), (reserved & CRITICAL) != 0});
         type = next;
     }
     return payloads;
@@ -77,6 +78,20 @@ Payloads::All() const
     return m_payloads;
 }
 
+std::vector<ByteView>
+Payloads::All(PayloadType type) const
+{
+    std::vector<ByteView> bodies;
+    for (const Payload& payload : m_payloads)
+    {
+        if (payload.type == type)
+        {
+            bodies.emplace_back(payload.body);
+        }
+    }
+    return bodies;
+}
+
 PayloadType
 Payloads::First() const
 {
@@ -92,7 +107,7 @@ Payloads::Encode(size_t skip) const
         const PayloadType next =
             i + 1 < m_payloads.size() ? m_payloads[i + 1].type : PayloadType::None;
         out.U8(static_cast<uint8_t>(next))
-            .U8(0)
+            .U8(m_payloads[i].critical ? CRITICAL : 0)
             .U16(PAYLOAD_HEADER_BYTES + m_payloads[i].body.size())
             .Put(m_payloads[i].body);
     }
@@ -100,7 +115,7 @@ Payloads::Encode(size_t skip) const
 }
 
 Message
-Message::Parse(ByteView datagram, uint16_t port)
+Message::Parse(ByteView datagram, uint16_t port, unsigned version)
 {
     Reader in(datagram);
     if (port == ip::NAT_PORT && in.U32() != 0)
@@ -111,12 +126,17 @@ Message::Parse(ByteView datagram, uint16_t port)
     message.initiatorCookie = in.U64();
     message.responderCookie = in.U64();
     message.first = static_cast<PayloadType>(in.U8());
-    if (in.U8() != VERSION_1)
+    // IKEv2 ignores the minor version.
+    if ((in.U8() & (version == 1 ? 0xff : 0xf0)) != version << 4)
     {
         throw Malformed("another version of IKE");
     }
     message.exchange = static_cast<Exchange>(in.U8());
-    message.encrypted = (in.U8() & ENCRYPTED) != 0;
+    const uint8_t flags = in.U8();
+    message.version = version;
+    message.encrypted = version == 1 && (flags & ENCRYPTED) != 0;
+    message.fromInitiator = version == 2 && (flags & FROM_INITIATOR) != 0;
+    message.response = version == 2 && (flags & RESPONSE) != 0;
     message.id = in.U32();
     const size_t length = in.U32();
     if (length != HEADER_BYTES + in.Left())
@@ -135,9 +155,10 @@ Message::Encode(uint16_t port) const
         .U64(initiatorCookie)
         .U64(responderCookie)
         .U8(static_cast<uint8_t>(first))
-        .U8(VERSION_1)
+        .U8(version << 4)
         .U8(static_cast<uint8_t>(exchange))
-        .U8(encrypted ? ENCRYPTED : 0)
+        .U8((encrypted ? ENCRYPTED : 0) | (fromInitiator ? FROM_INITIATOR : 0) |
+            (response ? RESPONSE : 0))
         .U32(id)
         .U32(HEADER_BYTES + body.size())
         .Put(body)

@@ -4,6 +4,7 @@
 
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-symmetric.h"
+#include "ns3/hipsec-text.h"
 
 namespace ns3::hipsec
 {
@@ -21,20 +22,40 @@ KeyId(const PublicKey& key)
 
 } // namespace
 
-Authority::Authority(std::unique_ptr<Provider> provider, const Algorithm& algorithm)
-    : m_provider(std::move(provider)),
-      m_name(DistinguishedName(ORGANISATION, "hipsec root CA"))
+Authority::Authority(std::unique_ptr<Provider> provider, const Algorithm& algorithm, unsigned depth)
+    : m_meter(std::move(provider))
 {
     if (algorithm.kind != AlgorithmKind::Signature || algorithm.certificateless)
     {
         throw InputError(algorithm.name + " has no certificates; leave certificates at auto");
     }
-    m_key = m_provider->GenerateKeyPair(algorithm, {});
-    Certificate root;
-    root.subject = m_name;
-    root.key = m_key.publicKey;
-    root.isCa = true;
-    m_root = Sign(root);
+    for (unsigned level = 0; level < depth; ++level)
+    {
+        const KeyPair key = m_meter.GetProvider().GenerateKeyPair(algorithm, {});
+        Certificate ca;
+        ca.subject =
+            DistinguishedName(ORGANISATION,
+                              level == 0 ? "hipsec root CA" : Text("hipsec CA no ", level));
+        ca.key = key.publicKey;
+        ca.isCa = true;
+        if (level == 0)
+        {
+            m_key = key;
+            m_issuer = ca;
+            m_root = Sign(ca);
+            continue;
+        }
+        m_intermediates.insert(m_intermediates.begin(), Sign(ca));
+        m_key = key;
+        m_issuer = ca;
+    }
+    m_meter.TakeWork(); // done before the clock starts
+}
+
+Meter&
+Authority::GetMeter()
+{
+    return m_meter;
 }
 
 const Bytes&
@@ -43,79 +64,56 @@ Authority::Root() const
     return m_root;
 }
 
-Bytes
-Authority::Issue(const PublicKey& key, std::string_view commonName, std::vector<AltName> altNames)
+std::vector<Bytes>
+Authority::Issue(const PublicKey& key, const std::string& commonName, std::vector<AltName> altNames)
 {
     Certificate certificate;
     certificate.subject = DistinguishedName(ORGANISATION, commonName);
     certificate.key = key;
     certificate.altNames = std::move(altNames);
-    return Sign(certificate);
+    std::vector<Bytes> chain{Sign(certificate)};
+    chain.insert(chain.end(), m_intermediates.begin(), m_intermediates.end());
+    m_issued[certificate.serial] = commonName;
+    return chain;
 }
 
 Bytes
-Authority::Sign(Certificate certificate)
+Authority::Sign(Certificate& certificate)
 {
-    certificate.serial =
-        Writer().U8(0x40).Put(m_provider->Random().Take(7)).Take(); // always 8 bytes
-    certificate.issuer = m_name;
+    certificate.serial = Writer().U8(0x40).Put(m_meter.Random(7)).Take(); // always 8 bytes
+    certificate.issuer = m_issuer.subject;
     certificate.notBefore = SIMULATION_EPOCH;
     certificate.notAfter = SIMULATION_EPOCH + VALIDITY_SECONDS;
     certificate.keyId = KeyId(certificate.key);
     certificate.authorityKeyId = KeyId(m_key.publicKey);
     const Algorithm& algorithm = *m_key.publicKey.algorithm;
     const Bytes signedPart = certificate.EncodeSignedPart(algorithm);
-    return Certificate::Assemble(
-        signedPart,
-        algorithm,
-        m_provider->Sign(m_key, {algorithm.hash, false, true}, signedPart));
-}
-
-TrustStore::TrustStore(int64_t epoch)
-    : m_epoch(epoch)
-{
+    return Certificate::Assemble(signedPart,
+                                 algorithm,
+                                 m_meter.Sign(m_key, SignatureId::Of(algorithm).form, signedPart));
 }
 
 void
-TrustStore::Add(ByteView root)
+Authority::Revoke(const std::string& commonName, int64_t date)
 {
-    m_roots.push_back(
-        Certificate::Parse(root, Catalogue::Builtin().All({AlgorithmKind::Signature})));
+    m_revoked.try_emplace(commonName, date);
 }
 
-const std::vector<Certificate>&
-TrustStore::Roots() const
+std::optional<Bytes>
+Authority::AnswerStatus(const ocsp::Query& query, int64_t date)
 {
-    return m_roots;
-}
-
-std::optional<std::string>
-TrustStore::Fault(Meter& meter, const Certificate& certificate, Duration now) const
-{
-    const int64_t date = m_epoch + std::chrono::duration_cast<std::chrono::seconds>(now).count();
-    if (date < certificate.notBefore || date > certificate.notAfter)
+    if (!query.IsAbout(m_meter, m_issuer))
     {
-        return "the certificate has expired or is not valid yet";
+        return std::nullopt;
     }
-    if (!certificate.maySign)
+    ocsp::Status status;
+    if (const auto issued = m_issued.find(query.Serial()); issued != m_issued.end())
     {
-        return "the certificate's key is not for signatures";
+        const auto revoked = m_revoked.find(issued->second);
+        status = revoked == m_revoked.end() ? ocsp::Status{ocsp::Status::Good}
+                                            : ocsp::Status{ocsp::Status::Revoked, revoked->second};
     }
-    for (const Certificate& root : m_roots)
-    {
-        if (root.subject == certificate.issuer &&
-            root.key.algorithm->family == certificate.signatureFamily &&
-            (certificate.authorityKeyId.empty() || root.keyId.empty() ||
-             root.keyId == certificate.authorityKeyId) &&
-            meter.Verify(root.key,
-                         {certificate.signatureHash, false, true},
-                         certificate.signedPart,
-                         certificate.signature))
-        {
-            return std::nullopt;
-        }
-    }
-    return "the certificate is not from a trusted CA";
+    return query.Answer(m_meter, status, m_key, date);
 }
 
 } // namespace ns3::hipsec

@@ -3,55 +3,45 @@
 #ifndef HIPSEC_AUTHORITY_H
 #define HIPSEC_AUTHORITY_H
 
-#include "hipsec-certificate.h"
+#include "hipsec-ocsp.h"
+#include "hipsec-trust-store.h"
 
-#include "ns3/hipsec-meter.h"
+#include <map>
 
 namespace ns3::hipsec
 {
 
-/// The date at which a simulation's clock reads zero, in seconds since 1970: 1 January 2025.
-constexpr int64_t SIMULATION_EPOCH = 1735689600;
-
-/// A root CA. It works before the clock starts, so nothing that it does is charged.
+/// A root CA and a line of CAs below it, of which the last certifies nodes.
 class Authority
 {
   public:
-    /// Throws InputError if the algorithm has no certificates.
-    Authority(std::unique_ptr<Provider> provider, const Algorithm& algorithm);
+    /// A node's chain has this depth. Throws InputError if the algorithm has no certificates.
+    Authority(std::unique_ptr<Provider> provider, const Algorithm& algorithm, unsigned depth = 1);
 
-    /// Its own certificate, in DER.
+    /// Records what Issue and AnswerStatus do.
+    Meter& GetMeter();
+    /// The root's certificate, in DER.
     const Bytes& Root() const;
-    Bytes Issue(const PublicKey& key, std::string_view commonName, std::vector<AltName> altNames);
+    /// The new certificate, and then those of the CAs up to but not including the root.
+    std::vector<Bytes> Issue(const PublicKey& key,
+                             const std::string& commonName,
+                             std::vector<AltName> altNames);
+
+    /// All certificates with this name.
+    void Revoke(const std::string& commonName, int64_t date);
+    /// An OCSP response, unless the query is for another CA. Throws Malformed.
+    std::optional<Bytes> AnswerStatus(const ocsp::Query& query, int64_t date);
 
   private:
-    Bytes Sign(Certificate certificate);
+    Bytes Sign(Certificate& certificate);
 
-    std::unique_ptr<Provider> m_provider;
+    Meter m_meter;
     KeyPair m_key;
-    Bytes m_name;
+    Certificate m_issuer;
     Bytes m_root;
-};
-
-/// The CAs that a node trusts.
-class TrustStore
-{
-  public:
-    /// The epoch is the date at which the node's clock reads zero.
-    explicit TrustStore(int64_t epoch = SIMULATION_EPOCH);
-
-    /// A CA's certificate, in DER. Throws Malformed.
-    void Add(ByteView root);
-    const std::vector<Certificate>& Roots() const;
-
-    /// Why the certificate cannot be trusted at this time, or nothing. Its check is charged.
-    std::optional<std::string> Fault(Meter& meter,
-                                     const Certificate& certificate,
-                                     Duration now) const;
-
-  private:
-    int64_t m_epoch;
-    std::vector<Certificate> m_roots;
+    std::vector<Bytes> m_intermediates;
+    std::map<Bytes, std::string> m_issued; ///< by serial number
+    std::map<std::string, int64_t> m_revoked;
 };
 
 } // namespace ns3::hipsec

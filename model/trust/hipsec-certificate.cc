@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 
 namespace ns3::hipsec
 {
@@ -20,94 +19,6 @@ constexpr auto KEY_USAGE = "2.5.29.15";
 constexpr auto SUBJECT_ALT_NAME = "2.5.29.17";
 constexpr auto BASIC_CONSTRAINTS = "2.5.29.19";
 constexpr auto AUTHORITY_KEY_ID = "2.5.29.35";
-
-struct SignatureOid
-{
-    const char* family;
-    const char* hash;
-    const char* oid;
-};
-
-constexpr std::array<SignatureOid, 10> SIGNATURE_OIDS{{
-    {"rsa", "sha1", "1.2.840.113549.1.1.5"},
-    {"rsa", "sha256", "1.2.840.113549.1.1.11"},
-    {"rsa", "sha384", "1.2.840.113549.1.1.12"},
-    {"rsa", "sha512", "1.2.840.113549.1.1.13"},
-    {"dsa", "sha1", "1.2.840.10040.4.3"},
-    {"dsa", "sha256", "2.16.840.1.101.3.4.3.2"},
-    {"ecdsa", "sha1", "1.2.840.10045.4.1"},
-    {"ecdsa", "sha256", "1.2.840.10045.4.3.2"},
-    {"ecdsa", "sha384", "1.2.840.10045.4.3.3"},
-    {"ecdsa", "sha512", "1.2.840.10045.4.3.4"},
-}};
-
-Bytes
-SignatureAlgorithm(const Algorithm& algorithm)
-{
-    for (const auto& [family, hash, oid] : SIGNATURE_OIDS)
-    {
-        if (algorithm.family == family && algorithm.hash->name == hash)
-        {
-            return der::Sequence(
-                {der::Oid(oid),
-                 algorithm.family == "rsa" ? der::Encode(der::NULL_VALUE, {}) : Bytes()});
-        }
-    }
-    throw std::invalid_argument(algorithm.name + " cannot sign certificates");
-}
-
-void
-ReadSignatureAlgorithm(ByteView contents, Certificate& certificate)
-{
-    const ByteView given = der::Parser(contents).Next(der::OID).whole;
-    for (const auto& [family, hash, oid] : SIGNATURE_OIDS)
-    {
-        if (Equal(given, der::Oid(oid)))
-        {
-            certificate.signatureFamily = family;
-            certificate.signatureHash = &Catalogue::Builtin().Get(hash);
-            return;
-        }
-    }
-    throw Malformed("unsupported certificate signature");
-}
-
-/// RFC 5280 section 4.1.2.5: two digits of the year until 2049, four after.
-Bytes
-EncodeTime(int64_t seconds)
-{
-    std::tm time{};
-    const std::time_t since = seconds;
-    gmtime_r(&since, &time);
-    std::string text(16, '\0');
-    text.resize(std::strftime(text.data(), text.size(), "%Y%m%d%H%M%SZ", &time));
-    return time.tm_year < 150 ? der::Encode(der::UTC_TIME, AsBytes(text.substr(2)))
-                              : der::Encode(der::GENERALIZED_TIME, AsBytes(text));
-}
-
-int64_t
-ReadTime(der::Parser& in)
-{
-    const der::Element element = in.Next();
-    std::string text(element.contents.begin(), element.contents.end());
-    if (element.tag == der::UTC_TIME)
-    {
-        text.insert(0, text < "50" ? "20" : "19");
-    }
-    if (text.size() != 15 || text.find_first_not_of("0123456789") != 14 || text.back() != 'Z')
-    {
-        throw Malformed("bad time in certificate");
-    }
-    auto field = [&](size_t at, size_t digits) { return std::stoi(text.substr(at, digits)); };
-    std::tm time{};
-    time.tm_year = field(0, 4) - 1900;
-    time.tm_mon = field(4, 2) - 1;
-    time.tm_mday = field(6, 2);
-    time.tm_hour = field(8, 2);
-    time.tm_min = field(10, 2);
-    time.tm_sec = field(12, 2);
-    return timegm(&time);
-}
 
 Bytes
 True()
@@ -171,11 +82,14 @@ ReadExtension(der::Parser in, Certificate& certificate)
         der::Parser constraints = value.Enter();
         certificate.isCa =
             constraints.NextIs(der::BOOLEAN) && Reader(constraints.Next().contents).U8() != 0;
+        certificate.pathLength =
+            constraints.AtEnd() ? SIZE_MAX : Reader(constraints.Integer(4)).U32();
     }
     else if (is(KEY_USAGE))
     {
-        // digitalSignature or nonRepudiation, after the count of unused bits
-        certificate.maySign = (Reader(value.Next(der::BIT_STRING).contents).U16() & 0xc0) != 0;
+        const uint16_t bits = Reader(value.Next(der::BIT_STRING).contents).U16();
+        certificate.maySign = (bits & 0xc0) != 0; // digitalSignature or nonRepudiation
+        certificate.mayCertify = (bits & 0x04) != 0;
     }
     else if (is(SUBJECT_KEY_ID))
     {
@@ -212,9 +126,9 @@ Certificate::EncodeSignedPart(const Algorithm& issuerAlgorithm) const
     const Bytes version3{2};
     return der::Sequence({der::Encode(der::EXPLICIT, der::Integer(version3)),
                           der::Integer(serial),
-                          SignatureAlgorithm(issuerAlgorithm),
+                          SignatureId::Of(issuerAlgorithm).Encode(),
                           issuer,
-                          der::Sequence({EncodeTime(notBefore), EncodeTime(notAfter)}),
+                          der::Sequence({der::Time(notBefore), der::Time(notAfter)}),
                           subject,
                           EncodeKeyInfo(key),
                           der::Encode(der::EXPLICIT + 3, EncodeExtensions(*this))});
@@ -224,7 +138,7 @@ Bytes
 Certificate::Assemble(ByteView signedPart, const Algorithm& issuerAlgorithm, ByteView signature)
 {
     return der::Sequence(
-        {signedPart, SignatureAlgorithm(issuerAlgorithm), der::BitString(signature)});
+        {signedPart, SignatureId::Of(issuerAlgorithm).Encode(), der::BitString(signature)});
 }
 
 Certificate
@@ -233,10 +147,10 @@ Certificate::Parse(ByteView encoded, const Algorithms& accepted)
     Certificate certificate;
     der::Parser outer = der::Parser(encoded).Enter();
     const der::Element tbs = outer.Next(der::SEQUENCE);
-    const ByteView algorithm = outer.Next(der::SEQUENCE).contents;
+    const ByteView algorithm = outer.Next(der::SEQUENCE).whole;
     certificate.signedPart = Copy(tbs.whole);
     certificate.signature = Copy(outer.BitString());
-    ReadSignatureAlgorithm(algorithm, certificate);
+    certificate.signatureId = SignatureId::Parse(algorithm);
 
     der::Parser in(tbs.contents);
     if (in.NextIs(der::EXPLICIT))
@@ -244,14 +158,14 @@ Certificate::Parse(ByteView encoded, const Algorithms& accepted)
         in.Next();
     }
     certificate.serial = Copy(in.Next(der::INTEGER).contents);
-    if (!Equal(in.Next(der::SEQUENCE).contents, algorithm))
+    if (!Equal(in.Next(der::SEQUENCE).whole, algorithm))
     {
         throw Malformed("the certificate's two signature algorithms differ");
     }
     certificate.issuer = Copy(in.Next(der::SEQUENCE).whole);
     der::Parser validity = in.Enter();
-    certificate.notBefore = ReadTime(validity);
-    certificate.notAfter = ReadTime(validity);
+    certificate.notBefore = validity.Time();
+    certificate.notAfter = validity.Time();
     certificate.subject = Copy(in.Next(der::SEQUENCE).whole);
     certificate.key = ParseKeyInfo(in.Next(der::SEQUENCE).whole, accepted);
     while (!in.AtEnd() && !in.NextIs(der::EXPLICIT + 3))

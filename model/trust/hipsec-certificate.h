@@ -3,6 +3,8 @@
 #ifndef HIPSEC_CERTIFICATE_H
 #define HIPSEC_CERTIFICATE_H
 
+#include "hipsec-signature-id.h"
+
 #include "ns3/hipsec-keys.h"
 
 namespace ns3::hipsec
@@ -41,9 +43,10 @@ struct Certificate
     bool maySign = true; ///< its key usage, if it has one, allows digital signatures
 
     // Set by Parse only.
+    bool mayCertify = true;
+    size_t pathLength = SIZE_MAX; ///< how many CAs may follow it
     Bytes signedPart;
-    std::string signatureFamily;
-    const Algorithm* signatureHash{};
+    SignatureId signatureId;
     Bytes signature;
 
     /// Throws Malformed, also for a key of another algorithm or an unknown critical extension.

@@ -3,7 +3,7 @@
 #ifndef HIPSEC_CREDENTIALS_H
 #define HIPSEC_CREDENTIALS_H
 
-#include "hipsec-authority.h"
+#include "hipsec-trust-store.h"
 
 namespace ns3::hipsec
 {
@@ -11,17 +11,26 @@ namespace ns3::hipsec
 /// How a node proves who it is, and what it takes as proof from others.
 struct Credentials
 {
-    KeyPair key;       ///< with a pre-shared key, that is the secret
-    Bytes certificate; ///< sent to peers unless empty
+    KeyPair key;              ///< with a pre-shared key, that is the secret
+    std::vector<Bytes> chain; ///< sent to peers; its own certificate is the first
     /// If set, peers must show a certificate from one of these CAs.
     std::shared_ptr<const TrustStore> trust;
     /// The signature algorithms that peers may use.
     Algorithms accepted;
+    /// Told of each peer's certificate that is taken, so that its status can be asked for.
+    std::function<void(const Certificate& peer, const Certificate& issuer)> onTrusted{};
 
     const Algorithm& OwnAlgorithm() const
     {
         return *key.publicKey.algorithm;
     }
+
+    /// The peer's certificate, which is the first, if it is trusted. Throws Malformed.
+    Certificate Trusted(Meter& meter,
+                        const std::vector<ByteView>& certificates,
+                        Duration now) const;
+    /// A peer's key as we check it: if it is certificateless, against our own centre.
+    PublicKey InOurDomain(PublicKey peer) const;
 };
 
 } // namespace ns3::hipsec

@@ -2,6 +2,10 @@
 
 #include "hipsec-test-support.h"
 
+#include "ns3/hipsec-authority.h"
+
+#include <utility>
+
 namespace ns3::hipsec::test
 {
 namespace
@@ -14,7 +18,7 @@ struct Issued
           authority(NewProvider(provider, seed + 100), Named(algorithm)),
           der(authority.Issue(holder.key.publicKey,
                               "host",
-                              {{AltName::Type::Dns, Copy(AsBytes("host.test"))}})),
+                              {{AltName::Type::Dns, Copy(AsBytes("host.test"))}})[0]),
           meter(NewProvider(provider, 1))
     {
         trust.Add(authority.Root());
@@ -24,7 +28,8 @@ struct Issued
     {
         try
         {
-            return !trust.Fault(meter, Certificate::Parse(encoded, holder.accepted), now);
+            trust.Check(meter, {Certificate::Parse(encoded, holder.accepted)}, now);
+            return true;
         }
         catch (const Malformed&)
         {
@@ -56,6 +61,34 @@ HIPSEC_TEST(BothProvidersIssueCertificatesOfOneSize)
                   algorithm);
         }
     }
+}
+
+HIPSEC_TEST(AChainNeedsEveryLinkInAnyOrderAndEachMustBeACa)
+{
+    Credentials holder = NewCredentials("model", "rsa-1024", 1);
+    Authority authority(NewProvider("model", 2), Named("rsa-1024"), 4);
+    const auto trust = std::make_shared<TrustStore>();
+    trust->Add(authority.Root());
+    holder.trust = trust;
+    Meter meter(NewProvider("model", 1));
+    auto fault = [&](const std::vector<ByteView>& chain) {
+        return Thrown<Malformed>([&] { holder.Trusted(meter, chain, {}); });
+    };
+    const auto chain = authority.Issue(holder.key.publicKey, "host", {});
+    CHECK(fault({chain[0], chain[3], chain[1], chain[2]}).empty() &&
+          CountOf(meter.TakeWork(), Operation::Verify) == 4);
+    CHECK(Contains(fault({chain[0], chain[1], chain[3]}), "not from a trusted CA"));
+
+    Certificate child = Certificate::Parse(chain[0], holder.accepted);
+    child.issuer = std::exchange(child.subject, DistinguishedName("hipsec", "victim"));
+    child.authorityKeyId = std::exchange(child.keyId, Bytes(20));
+    const Bytes signedPart = child.EncodeSignedPart(Named("rsa-1024"));
+    const Bytes forged =
+        Certificate::Assemble(signedPart,
+                              Named("rsa-1024"),
+                              meter.Sign(holder.key, child.signatureId.form, signedPart));
+    CHECK(
+        Contains(fault({forged, chain[0], chain[1], chain[2], chain[3]}), "not from a trusted CA"));
 }
 
 HIPSEC_TEST(AnyChangedBitAnotherCaOrAnotherDateIsRefused)

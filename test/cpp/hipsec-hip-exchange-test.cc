@@ -2,6 +2,8 @@
 
 #include "hipsec-test-hip.h"
 
+#include "ns3/hipsec-authority.h"
+
 #include <utility>
 
 namespace ns3::hipsec::test
@@ -214,13 +216,14 @@ HIPSEC_TEST(RefusalsAreNotified)
 
 HIPSEC_TEST(CertificatesAreDemandedAndChecked)
 {
-    Authority trusted(NewProvider("model", 50), Named("ecdsa-256"));
+    Authority trusted(NewProvider("model", 50), Named("ecdsa-256"), 2);
     Authority rogue(NewProvider("model", 51), Named("ecdsa-256"));
     const auto trust = std::make_shared<TrustStore>();
     trust->Add(trusted.Root());
     const PublicKey key = HipConfig(1).credentials.key.publicKey;
     const PublicKey otherKey = HipConfig(3).credentials.key.publicKey;
-    for (const auto& [certificate, notice] : std::vector<std::pair<Bytes, std::string>>{
+    for (const auto& [certificate, notice] :
+         std::vector<std::pair<std::vector<Bytes>, std::string>>{
              {trusted.Issue(key, "a", {}), ""},
              {{}, "CREDENTIALS_REQUIRED"},
              {rogue.Issue(key, "a", {}), "INVALID_CERTIFICATE"},
@@ -228,7 +231,7 @@ HIPSEC_TEST(CertificatesAreDemandedAndChecked)
     {
         auto initiator = HipConfig(1);
         auto responder = HipConfig(2);
-        initiator.credentials.certificate = certificate;
+        initiator.credentials.chain = certificate;
         responder.credentials.trust = trust;
         HipPair pair(initiator, responder);
         pair.Open();

@@ -4,6 +4,7 @@
 
 #include "hipsec-test-capture.h"
 
+#include "ns3/hipsec-ike-nat.h"
 #include "ns3/hipsec-ikev1-auth.h"
 #include "ns3/hipsec-ikev1-child.h"
 
@@ -13,19 +14,6 @@ namespace
 {
 
 using namespace ike;
-
-Bytes
-Logged(const Capture& capture, const std::string& label)
-{
-    for (const auto& [unused, entry] : capture.notes.get_child("initiator_log_values"))
-    {
-        if (entry.get<std::string>("label") == label)
-        {
-            return FromHex(entry.get<std::string>("hex"));
-        }
-    }
-    throw std::logic_error("nothing was logged as " + label);
-}
 
 HIPSEC_TEST(ParseDeriveDecryptAndVerify)
 {
@@ -79,41 +67,40 @@ HIPSEC_TEST(ParseDeriveDecryptAndVerify)
               name);
         phase1.initiator = contribution(messages[1].initiatorCookie, plain(3));
         phase1.responder = contribution(messages[1].responderCookie, plain(4));
-        phase1.DeriveKeys(meter,
-                          Logged(capture, "shared Diffie Hellman secret"),
-                          AsBytes(capture.notes.get("psk", "")));
-        CHECK(phase1.skeyid == Logged(capture, "SKEYID") &&
-                  phase1.skeyidD == Logged(capture, "SKEYID_d") &&
-                  phase1.skeyidA == Logged(capture, "SKEYID_a"),
+        CHECK(Equal(plain(3).All(PayloadType::NatDiscovery).at(0),
+                    NatHashes(meter,
+                              Named(hash),
+                              phase1.initiator.cookie,
+                              phase1.responder.cookie,
+                              packets[2].path)
+                        .remote),
               name);
-        CHECK(phase1.skeyidE == Logged(capture, "SKEYID_e") &&
-                  phase1.cipherKey == Logged(capture, "encryption key Ka") &&
-                  phase1.iv == Logged(capture, "initial IV"),
+        phase1.DeriveKeys(meter,
+                          capture.Logged("shared Diffie Hellman secret"),
+                          AsBytes(capture.notes.get("psk", "")));
+        CHECK(phase1.skeyid == capture.Logged("SKEYID") &&
+                  phase1.skeyidD == capture.Logged("SKEYID_d") &&
+                  phase1.skeyidA == capture.Logged("SKEYID_a"),
+              name);
+        CHECK(phase1.skeyidE == capture.Logged("SKEYID_e") &&
+                  phase1.cipherKey == capture.Logged("encryption key Ka") &&
+                  phase1.iv == capture.Logged("initial IV"),
               name);
 
-        Authenticator checker;
-        checker.credentials.key.publicKey.algorithm = &Named(auth);
-        checker.credentials.accepted = {&Named(auth)};
-        if (const auto pem = capture.notes.get_optional<std::string>({"pem/ca.crt", '/'}))
-        {
-            const auto trust = std::make_shared<TrustStore>(
-                Certificate::Parse(FromPem(*pem), {&Named(auth)}).notBefore + 3600);
-            trust->Add(FromPem(*pem));
-            checker.credentials.trust = trust;
-        }
+        const Authenticator checker = capture.Checker(auth);
         for (bool initiator : {true, false})
         {
             const Message& message = messages[initiator ? 4 : 5];
             const Payloads payloads = phase1.Decrypt(meter, message, phase1.iv);
             phase1.iv = phase1.LastBlock(message);
             CHECK(phase1.AuthHash(meter, initiator, payloads.Get(PayloadType::Id)) ==
-                      Logged(capture, initiator ? "HASH_I" : "HASH_R"),
+                      capture.Logged(initiator ? "HASH_I" : "HASH_R"),
                   name);
-            CHECK(Equal(checker.Check(meter, phase1, initiator, payloads, {}, {}).data,
+            CHECK(Equal(CheckProof(meter, checker, phase1, initiator, payloads, {}, {}).data,
                         AsBytes(capture.Text(initiator ? "initiator.id" : "responder.id"))),
                   name);
             CHECK(!Thrown<AuthenticationFailure>([&] {
-                       checker.Check(meter, phase1, !initiator, payloads, {}, {});
+                       CheckProof(meter, checker, phase1, !initiator, payloads, {}, {});
                    }).empty(),
                   name);
         }
@@ -135,14 +122,14 @@ HIPSEC_TEST(ParseDeriveDecryptAndVerify)
                       Reader(proposal.spi).U32(),
                       {},
                       Concat({first.Get(PayloadType::Nonce), second.Get(PayloadType::Nonce)}));
-        CHECK(keys.encryption == Logged(capture, "encryption initiator key") &&
-                  keys.integrity == Logged(capture, "integrity initiator key"),
+        CHECK(keys.encryption == capture.Logged("encryption initiator key") &&
+                  keys.integrity == capture.Logged("integrity initiator key"),
               name);
-        CHECK(Contains(name, "libipsec") ||
-                  (ChildSuite{&esp,
-                              Contains(name, "tunnel") ? EspMode::Tunnel : EspMode::Transport,
-                              nullptr}
-                       .Matches(proposal.transforms[0])),
+        CHECK((ChildSuite{&esp,
+                          Contains(name, "tunnel") ? EspMode::Tunnel : EspMode::Transport,
+                          nullptr,
+                          Contains(name, "libipsec")}
+                   .Matches(proposal.transforms[0])),
               name);
     }
 }

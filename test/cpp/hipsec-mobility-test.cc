@@ -11,7 +11,7 @@ constexpr uint64_t FILE_BYTES = 2'000'000;
 
 HIPSEC_TEST(BulkSendArrivesWholeAcrossARekeyAndAHandoverAtTwoPercentLoss)
 {
-    for (const std::string protocol : {"hipv2", "hipv1", "ikev1", "none"})
+    for (const std::string protocol : {"hipv2", "hipv1", "ikev1", "ikev2", "none"})
     {
         for (uint64_t run = 1; run <= 3; ++run)
         {

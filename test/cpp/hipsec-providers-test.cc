@@ -31,8 +31,10 @@ HIPSEC_TEST(SignaturesHaveTheirSizeAndFailOnAnyChange)
                 continue;
             }
             const auto provider = NewProvider(name, random.Next());
-            const KeyPair key = provider->GenerateKeyPair(*algorithm, AsBytes("a"));
-            const KeyPair other = provider->GenerateKeyPair(*algorithm, AsBytes("a"));
+            const KeyPair key =
+                NewCredentials(name, algorithm->name, random.Next(), AsBytes("a")).key;
+            const KeyPair other =
+                NewCredentials(name, algorithm->name, random.Next(), AsBytes("a")).key;
             CHECK(key.publicKey.value.size() == algorithm->publicKeyBytes, name << algorithm->name);
             const Algorithm* sha256 = &Named("sha256");
             for (const SignatureForm form : {SignatureForm{},
@@ -59,19 +61,6 @@ HIPSEC_TEST(SignaturesHaveTheirSizeAndFailOnAnyChange)
             }
         }
     }
-}
-
-HIPSEC_TEST(CertificatelessKeysAreBoundToTheirIdentity)
-{
-    const auto provider = NewProvider("model", 1);
-    KeyPair key = provider->GenerateKeyPair(Named("cls-160"), AsBytes("alice"));
-    const Bytes signature = provider->Sign(key, {}, AsBytes("m"));
-    CHECK(signature.size() == 85 && key.publicKey.value.size() == 128); // Ahmad et al., section V
-    key.publicKey.identity = Copy(AsBytes("bob"));
-    CHECK(!provider->Verify(key.publicKey, {}, AsBytes("m"), signature));
-    CHECK(Contains(
-        Thrown<InputError>([] { NewProvider("real", 1)->GenerateKeyPair(Named("cls-160"), {}); }),
-        "crypto=model"));
 }
 
 HIPSEC_TEST(KeyExchangesAgreeAndAreCharged)

@@ -69,16 +69,53 @@ HIPSEC_TEST(HipUpdate)
     }
 }
 
+// Children are rekeyed from either side or both, while the IKE SA is rekeyed under them.
+HIPSEC_TEST(CreateChildSa)
+{
+    for (uint64_t seed = 0; seed < 200; ++seed)
+    {
+        auto config = [&](size_t host) {
+            ike::Config made = IkeConfig(host);
+            made.pfs = seed % 3 == 0;
+            made.retransmit = {1s, 1, 30};
+            // At 8 and 9 tenths of these, both sides rekey at once.
+            made.lifetime = host == 1 && seed % 2 == 1 ? 800s : 900s;
+            made.probeInterval = {};
+            made.surroundings.activity = [](const Selector&) { return Activity{1s, 1s}; };
+            return made;
+        };
+        Ikev2Pair pair(config(0), config(1));
+        pair.Open();
+        const size_t before = pair.net.sas.size();
+        const Bytes firstKey = pair.AtA()->keys.derivation;
+        pair.net.fate = seed == 0 ? nullptr : Network::Chaos(seed);
+        pair.net.Run(seed % 4 < 2 ? 500s : 618s);
+        pair.AcquireA();
+        if (seed % 5 < 2 && seed > 0)
+        {
+            pair.AcquireB();
+        }
+        pair.net.Run(500s);
+        CHECK(seed > 0 ||
+              pair.net.Transcript() == "CHILD CHILD-R INFO INFO-R CHILD CHILD-R INFO INFO-R");
+        CHECK(pair.Agree() && pair.AtA()->keys.derivation != firstKey &&
+                  SafeSas(pair.net, before) >= 2,
+              seed);
+        CHECK(pair.net.Count(0, Event::Kind::Closed) + pair.net.Count(1, Event::Kind::Closed) == 0,
+              seed);
+    }
+}
+
 HIPSEC_TEST(QuickMode)
 {
     for (uint64_t seed = 0; seed < 60; ++seed)
     {
         auto config = [&](size_t host) {
             ike::Config made = IkeConfig(host);
-            made.espSuites = {&Named("aes128-gcm")};
+
             made.pfs = seed % 3 == 0;
             made.retransmit = {1s, 1, 30};
-            made.modeFor = [](const auto&, const auto&) { return EspMode::Tunnel; };
+
             return made;
         };
         IkePair pair(config(0), config(1));

@@ -5,8 +5,9 @@
 #include "ns3/pcap-file.h"
 
 #define BOOST_BIND_GLOBAL_PLACEHOLDERS
+#include "ns3/hipsec-pem.h"
+
 #include <boost/property_tree/json_parser.hpp>
-#include <cryptopp/base64.h>
 
 namespace ns3::hipsec::test
 {
@@ -15,7 +16,7 @@ Capture::Capture(const std::string& name)
 {
     constexpr size_t ETHERNET_BYTES = 14;
     const std::string stem = SharedFolder() + "/captures/" + name;
-    boost::property_tree::read_json(stem + ".json", notes);
+    notes = ReadJson(stem + ".json");
     PcapFile file;
     file.Open(stem + ".pcap", std::ios::in);
     for (Bytes frame(65536);;)
@@ -75,15 +76,47 @@ Capture::Hex(const std::string& path) const
 }
 
 Bytes
+Capture::Logged(const std::string& label) const
+{
+    for (const auto& [unused, entry] : notes.get_child("initiator_log_values"))
+    {
+        if (entry.get<std::string>("label") == label)
+        {
+            return FromHex(entry.get<std::string>("hex"));
+        }
+    }
+    throw std::logic_error("nothing was logged as " + label);
+}
+
+ike::Authenticator
+Capture::Checker(const char* auth) const
+{
+    ike::Authenticator checker;
+    checker.credentials.key = {{&Named(auth), {}, {}}, Copy(AsBytes(notes.get("psk", "")))};
+    checker.credentials.accepted = {&Named(auth)};
+    if (const auto pem = notes.get_optional<std::string>({"pem/ca.crt", '/'}))
+    {
+        const auto trust = std::make_shared<TrustStore>(
+            Certificate::Parse(FromPem(*pem), {&Named(auth)}).notBefore + 3600);
+        trust->Add(FromPem(*pem));
+        checker.credentials.trust = trust;
+    }
+    return checker;
+}
+
+boost::property_tree::ptree
+ReadJson(const std::string& path)
+{
+    boost::property_tree::ptree tree;
+    boost::property_tree::read_json(path, tree);
+    return tree;
+}
+
+Bytes
 FromPem(const std::string& pem)
 {
     const size_t start = pem.find('\n');
-    Bytes bytes;
-    const CryptoPP::StringSource source(
-        pem.substr(start, pem.find("-----END") - start),
-        true,
-        new CryptoPP::Base64Decoder(new CryptoPP::VectorSink(bytes)));
-    return bytes;
+    return FromBase64(pem.substr(start, pem.find("-----END") - start));
 }
 
 } // namespace ns3::hipsec::test

@@ -6,6 +6,7 @@
 #include "hipsec-test-support.h"
 
 #include "ns3/hipsec-core.h"
+#include "ns3/hipsec-ike-identity.h"
 
 #include <boost/property_tree/ptree.hpp>
 
@@ -21,10 +22,16 @@ struct Capture
     std::vector<Datagram> Packets(uint8_t protocol) const;
     std::string Text(const std::string& path) const;
     Bytes Hex(const std::string& path) const;
+    /// What strongSwan's initiator logged under this label.
+    Bytes Logged(const std::string& label) const;
+    /// Has the shared key, or trusts the CA.
+    ike::Authenticator Checker(const char* auth) const;
 
     boost::property_tree::ptree notes;
     std::vector<Bytes> ipPackets;
 };
+
+boost::property_tree::ptree ReadJson(const std::string& path);
 
 /// The contents of a PEM block.
 Bytes FromPem(const std::string& pem);

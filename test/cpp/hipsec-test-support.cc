@@ -2,6 +2,8 @@
 
 #include "hipsec-test-support.h"
 
+#include "ns3/hipsec-centre.h"
+
 #include <filesystem>
 #include <iostream>
 
@@ -58,10 +60,12 @@ NewCredentials(std::string_view provider,
                uint64_t seed,
                ByteView identity)
 {
-    return {NewProvider(provider, seed)->GenerateKeyPair(Named(algorithm), identity),
-            {},
-            {},
-            Catalogue::Builtin().All({AlgorithmKind::Signature})};
+    KeyPair key = NewProvider(provider, seed)->GenerateKeyPair(Named(algorithm), identity);
+    if (Named(algorithm).certificateless)
+    {
+        Centre(NewProvider(provider, 77), Named(algorithm)).Equip(key);
+    }
+    return {key, {}, {}, Catalogue::Builtin().All({AlgorithmKind::Signature})};
 }
 
 uint64_t

@@ -60,7 +60,7 @@ Named(std::string_view name)
 }
 
 std::unique_ptr<Provider> NewProvider(std::string_view name, uint64_t seed);
-/// A key that accepts peers of any algorithm, without certificates.
+/// A key that accepts peers of any algorithm, without certificates. All share one KGC.
 Credentials NewCredentials(std::string_view provider,
                            std::string_view algorithm,
                            uint64_t seed,

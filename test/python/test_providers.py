@@ -5,7 +5,7 @@ import pytest
 import hipsec
 
 
-@pytest.mark.parametrize("protocol", ["hipv1", "hipv2", "ikev1"])
+@pytest.mark.parametrize("protocol", ["hipv1", "hipv2", "ikev1", "ikev2"])
 def test_model_and_real_give_the_same_sizes_and_times(protocol):
     runs = hipsec.run(
         {"hip.puzzle": 0} if "hip" in protocol else {},

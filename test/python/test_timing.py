@@ -34,6 +34,7 @@ def one(study, **settings):
         ({"protocol": "ikev1"}, 101 + 2 * 13 + 7 + 29, 5 + 2 * 0.3 + 1.1 + 2, 6),
         ({"protocol": "ikev1", "certificates": False}, 101 + 13 + 7 + 29, 5 + 0.3 + 1.1 + 2, 6),
         ({"protocol": "ikev1", "auth": "psk"}, 7 + 29, 1.1 + 2, 6),
+        ({"protocol": "ikev2"}, 101 + 2 * 13 + 7 + 29, 5 + 2 * 0.3 + 1.1 + 2, 4),
     ],
 )
 def test_a_handshake_is_the_sum_of_operations_and_delays(study, settings, client, server, messages):

@@ -7,7 +7,7 @@ import pytest
 
 import hipsec
 
-PROTOCOLS = ["hipv2", "hipv1", "ikev1"]
+PROTOCOLS = ["hipv2", "hipv1", "ikev1", "ikev2"]
 CIPHERS = [
     "aes128-cbc-sha256",
     "aes128-cbc-sha1",
@@ -39,7 +39,7 @@ def device(tmp_path):
 def test_every_mode_cipher_and_family_takes_the_same_time_under_both_providers():
     records = hipsec.run(
         experiment="ping",
-        protocol=["hipv2", "ikev1"],
+        protocol=["hipv2", "ikev1", "ikev2"],
         auth="ecdsa-160",
         cipher=CIPHERS,
         crypto=["model", "real"],
@@ -114,7 +114,7 @@ def test_a_dead_link_is_a_result():
 def test_tcp_fills_a_link_with_whole_packets():
     records = hipsec.run(
         experiment="throughput",
-        protocol=["none", "hipv2", "ikev1"],
+        protocol=["none", "hipv2", "ikev1", "ikev2"],
         ip=[4, 6],
         esp={"udp": [False, True]},
         link={"rate": "2Mbps"},
@@ -169,7 +169,7 @@ def test_sleep_and_battery(device):
 def test_handover_within_and_between_families(kind):
     records = hipsec.run(
         experiment="handover",
-        protocol=["none", "hipv2", "ikev1"],
+        protocol=["none", "hipv2", "ikev1", "ikev2"],
         ip=[4, 6],
         handover={"ip": [4, 6], "gap": "100ms"},
         link={"kind": kind},
@@ -180,9 +180,14 @@ def test_handover_within_and_between_families(kind):
     assert (moved["interruption_ms"] - moved["update_ms"]).between(80, 120).all()
 
 
-def test_an_update_is_three_one_way_trips():
+@pytest.mark.parametrize("protocol", ["hipv2", "ikev2"])
+def test_an_update_is_three_one_way_trips(protocol):
     record = one(
-        experiment="handover", link={"kind": "ideal", "delay": "20ms"}, duration="1s", **FREE
+        protocol=protocol,
+        experiment="handover",
+        link={"kind": "ideal", "delay": "20ms"},
+        duration="1s",
+        **FREE,
     )
     assert record["update_ms"] == pytest.approx(60)
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import ssl
 import subprocess
 
 import pytest
@@ -112,3 +113,43 @@ def test_a_move_is_three_updates_with_a_locator_and_an_echo(cli, tmp_path):
         ["65,385,449,897,61505,61697", ""],
         ["449,961,61505,61697", ""],
     ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "method"),
+    [
+        ("auth=psk cipher=aes256-cbc-sha256 ike.cookie_threshold=0", "2"),
+        ("auth=rsa-2048 chain_depth=3 crypto=real ip=6", "14"),
+        ("auth=ecdsa-384 kex=x25519 esp.udp=true esp.pfs=true", "14"),
+        ("auth=cls-160 esp.mode=transport", "201"),
+    ],
+)
+def test_ikev2_and_its_esp_decrypt_with_our_keys_across_rekeys(cli, tmp_path, settings, method):
+    ping = ["experiment=ping", "ping.count=6", "esp.rekey=2s"]
+    [row] = cli.rows("run", "protocol=ikev2", *settings.split(), *ping, "--pcap", tmp_path)
+    assert tshark(tmp_path, row, "isakmp.auth.method", where="isakmp.auth.method") == [[method]] * 2
+    assert tshark(tmp_path, row, "frame.number", where="isakmp.notify.msgtype == 16393")
+    assert len(tshark(tmp_path, row, "frame.number", where="esp && (icmp || icmpv6)")) == 12
+    wrong = "_ws.malformed || isakmp.ikev2.integrity_checksum || ip.flags.mf == 1 || ipv6.fraghdr"
+    assert not tshark(tmp_path, row, "frame.number", where=wrong)
+
+
+def test_dns_and_ocsp_are_what_others_read(cli, tmp_path):
+    cold = ["run", "protocol=ikev2", "enrolment=cold", "crypto=real", "--pcap", tmp_path]
+    [row] = cli.rows(*cold, "auth=cls-bound-256")
+    answers = tshark(tmp_path, row, "dns.resp.type", "_ws.malformed", where="dns.flags.response==1")
+    assert {tuple(answer) for answer in answers} == {("65280,41", "")}
+
+    [row] = cli.rows(*cold, "auth=ecdsa-256", "revocation=true", "chain_depth=2")
+    [[certificates], *_] = tshark(tmp_path, row, "isakmp.cert.data", where="isakmp.cert.data")
+    issuer = tmp_path / "issuer.pem"
+    issuer.write_text(ssl.DER_cert_to_PEM_cert(bytes.fromhex(certificates.split(",")[1])))
+    for name, port in (("request", "dstport"), ("response", "srcport")):
+        [[payload], *_] = tshark(tmp_path, row, "udp.payload", where=f"udp.{port} == 49402")
+        (tmp_path / name).write_bytes(bytes.fromhex(payload)[2:])
+    command = ["openssl", "ocsp", "-reqin", "request", "-respin", "response", "-text"]
+    done = subprocess.run(
+        [*command, "-VAfile", issuer], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert "Cert Status: good" in done.stdout
+    assert done.stderr == "Response verify OK\n"

@@ -77,9 +77,10 @@ def _assumptions(groups: cautions.Groups, energy: str) -> Iterator[str]:
         dict.fromkeys(f"{r['auth']} in {r['protocol']}" for r in rows if r["certificates"])
     )
     yield (
-        f"Key-exchange keys are {values('kex_keys')}; identities are made beforehand. "
+        f"Key-exchange keys are {values('kex_keys')}; enrolment is {values('enrolment')}. "
         + (
-            f"One certificate each way is sent and checked for {certified}."
+            f"A chain of depth {values('chain_depth')} is sent and checked each way for {certified}"
+            + (", and its status asked for." if any(row["revocation"] for row in rows) else ".")
             if certified
             else "No certificates are sent."
         )

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "hipsec-ikev1-proposal.h"
+#include "hipsec-ike-proposal.h"
 
 #include <algorithm>
 
@@ -23,10 +23,11 @@ constexpr uint16_t KEY_LENGTH = 14;
 constexpr uint64_t SECONDS = 1;
 
 Bytes
-EncodeTransform(const Transform& transform)
+EncodeTransform(const Transform& transform, unsigned version)
 {
     Writer out;
-    out.U8(transform.number).U8(transform.id).U16(0);
+    out.U8(transform.number);
+    version == 1 ? out.U8(transform.id).U16(0) : out.U8(0).U16(transform.id);
     for (const auto& [type, value] : transform.attributes)
     {
         if (value <= 0xffff)
@@ -42,11 +43,12 @@ EncodeTransform(const Transform& transform)
 }
 
 Transform
-ParseTransform(ByteView body)
+ParseTransform(ByteView body, unsigned version)
 {
     Reader in(body);
     Transform transform{in.U8(), in.U8(), {}};
-    in.U16();
+    const uint16_t wide = in.U16();
+    transform.id = version == 1 ? transform.id : wide;
     while (in.Left() > 0)
     {
         const uint16_t type = in.U16();
@@ -86,25 +88,36 @@ Transform::SameAs(const Transform& other) const
 }
 
 Bytes
+EncodeProposals(const std::vector<Proposal>& proposals, unsigned version)
+{
+    Payloads chain;
+    for (const Proposal& proposal : proposals)
+    {
+        Payloads transforms;
+        for (const Transform& transform : proposal.transforms)
+        {
+            transforms.Add(PayloadType::Transform, EncodeTransform(transform, version));
+        }
+        chain.Add(PayloadType::Proposal,
+                  Writer()
+                      .U8(proposal.number)
+                      .U8(proposal.protocol)
+                      .U8(proposal.spi.size())
+                      .U8(proposal.transforms.size())
+                      .Put(proposal.spi)
+                      .Put(transforms.Encode())
+                      .Take());
+    }
+    return chain.Encode();
+}
+
+Bytes
 EncodeSa(const Proposal& proposal)
 {
-    Payloads transforms;
-    for (const Transform& transform : proposal.transforms)
-    {
-        transforms.Add(PayloadType::Transform, EncodeTransform(transform));
-    }
-    const Bytes body = Writer()
-                           .U8(proposal.number)
-                           .U8(proposal.protocol)
-                           .U8(proposal.spi.size())
-                           .U8(proposal.transforms.size())
-                           .Put(proposal.spi)
-                           .Put(transforms.Encode())
-                           .Take();
     return Writer()
         .U32(IPSEC_DOI)
         .U32(SIT_IDENTITY_ONLY)
-        .Put(Payloads{{PayloadType::Proposal, body}}.Encode())
+        .Put(EncodeProposals({proposal}, 1))
         .Take();
 }
 
@@ -116,8 +129,14 @@ ParseSa(ByteView body)
     {
         throw Malformed("unsupported DOI or situation");
     }
+    return ParseProposals(sa.Rest(), 1);
+}
+
+std::vector<Proposal>
+ParseProposals(ByteView bytes, unsigned version)
+{
     std::vector<Proposal> proposals;
-    const auto chain = Payloads::Parse(PayloadType::Proposal, sa.Rest());
+    const auto chain = Payloads::Parse(PayloadType::Proposal, bytes, version);
     for (const Payload& payload : chain.All())
     {
         Reader in(payload.body);
@@ -125,10 +144,10 @@ ParseSa(ByteView body)
         const size_t spiBytes = in.U8();
         const size_t count = in.U8();
         proposal.spi = Copy(in.Get(spiBytes));
-        const auto transforms = Payloads::Parse(PayloadType::Transform, in.Rest());
+        const auto transforms = Payloads::Parse(PayloadType::Transform, in.Rest(), version);
         for (const Payload& transform : transforms.All())
         {
-            proposal.transforms.push_back(ParseTransform(transform.body));
+            proposal.transforms.push_back(ParseTransform(transform.body, version));
         }
         if (payload.type != PayloadType::Proposal || proposal.transforms.size() != count)
         {

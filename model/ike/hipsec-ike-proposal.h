@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#ifndef HIPSEC_IKEV1_PROPOSAL_H
-#define HIPSEC_IKEV1_PROPOSAL_H
+#ifndef HIPSEC_IKE_PROPOSAL_H
+#define HIPSEC_IKE_PROPOSAL_H
 
 #include "hipsec-isakmp.h"
 
 #include "ns3/hipsec-algorithm.h"
 
-/// The SA payload (RFC 2408 sections 3.3 to 3.6) and what main mode negotiates in it.
+/// The SA payload (RFC 2408 sections 3.3 to 3.6; RFC 7296 section 3.3), and main mode's attributes.
 namespace ns3::hipsec::ike
 {
 
 constexpr uint32_t IPSEC_DOI = 1;
-constexpr uint8_t PROTO_ISAKMP = 1;
 
 struct Attribute
 {
@@ -22,11 +21,11 @@ struct Attribute
     auto operator<=>(const Attribute&) const = default;
 };
 
-/// | number | id | reserved | attributes |
+/// | number | id | reserved | attributes |, or in IKEv2 | type | reserved | id (2) | attributes |
 struct Transform
 {
-    uint8_t number;
-    uint8_t id;
+    uint8_t number; ///< in IKEv2, the type
+    uint16_t id;
     std::vector<Attribute> attributes;
 
     std::optional<uint64_t> Find(uint16_t type) const;
@@ -45,12 +44,16 @@ struct Proposal
     std::vector<Transform> transforms;
 };
 
-/// | DOI | situation | proposals |
+Bytes EncodeProposals(const std::vector<Proposal>& proposals, unsigned version);
+/// Throws Malformed.
+std::vector<Proposal> ParseProposals(ByteView bytes, unsigned version);
+
+/// IKEv1's | DOI | situation | proposals |
 Bytes EncodeSa(const Proposal& proposal);
 /// Throws Malformed.
 std::vector<Proposal> ParseSa(ByteView body);
 
-/// The algorithms of an ISAKMP SA.
+/// The algorithms of an ISAKMP or IKE SA.
 struct Suite
 {
     const Algorithm* cipher;
@@ -69,4 +72,4 @@ std::optional<uint64_t> LifeSeconds(const Transform& transform);
 
 } // namespace ns3::hipsec::ike
 
-#endif // HIPSEC_IKEV1_PROPOSAL_H
+#endif // HIPSEC_IKE_PROPOSAL_H

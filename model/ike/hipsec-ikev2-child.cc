@@ -1,0 +1,384 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Child SAs, in IKE_AUTH and in CREATE_CHILD_SA (RFC 7296 sections 1.3, 2.8, 2.9 and 2.25.1):
+//
+//     [N(REKEY_SA),] SA, Ni, [KE,] TSi, TSr  -->
+//                                            <--  SA, Nr, [KE,] TSi, TSr
+//
+// The responder to a rekey sends on the old SA until that is deleted, so nothing is lost.
+
+#include "hipsec-ikev2-core.h"
+
+namespace ns3::hipsec::ike::v2
+{
+namespace
+{
+
+using Kind = Task::Kind;
+
+constexpr size_t MOST_CHILDREN = 1024;
+/// How long a deleted SA still takes packets that were on their way.
+constexpr Duration STRAGGLERS = std::chrono::seconds(10);
+
+void
+AddMode(Payloads& payloads, EspMode mode)
+{
+    if (mode != EspMode::Tunnel)
+    {
+        Notify{mode == EspMode::Beet ? Notice::UseBeetMode : Notice::UseTransportMode}.AddTo(
+            payloads);
+    }
+}
+
+EspMode
+ModeOf(const Notices& notices)
+{
+    if (notices.Has(Notice::UseBeetMode))
+    {
+        return EspMode::Beet;
+    }
+    return notices.Has(Notice::UseTransportMode) ? EspMode::Transport : EspMode::Tunnel;
+}
+
+Bytes
+Lower(ByteView a, ByteView b)
+{
+    return std::min(Copy(a), Copy(b));
+}
+
+/// The newest that is not being deleted, or null.
+Child*
+NewestFor(IkeSa& sa, const Selector& selector)
+{
+    const auto found =
+        std::find_if(sa.children.rbegin(), sa.children.rend(), [&](const Child& child) {
+            return !child.closing && child.protection.selector == selector;
+        });
+    return found == sa.children.rend() ? nullptr : &*found;
+}
+
+void
+Delete(IkeSa& sa, Child& child)
+{
+    Task task{Kind::DeleteChild};
+    task.spi = child.inboundSpi;
+    child.closing = true;
+    sa.queued.push_front(task);
+}
+
+} // namespace
+
+std::vector<ChildSuite>
+Ikev2Core::ChildSuites(const Algorithm* group) const
+{
+    std::vector<ChildSuite> suites;
+    suites.reserve(m_config.espSuites.size());
+    for (const Algorithm* suite : m_config.espSuites)
+    {
+        suites.push_back({suite, group});
+    }
+    return suites;
+}
+
+bool
+Ikev2Core::PrepareChild(Duration now, IkeSa& sa, Task& task)
+{
+    Child* present = NewestFor(sa, task.protection.selector);
+    task.replaces = present != nullptr ? present->inboundSpi : 0;
+    if (present != nullptr && !present->sending &&
+        now - present->born > m_config.retransmit.Total())
+    {
+        SendOn(sa, *present); // the peer has rekeyed, and never deleted the old one
+        return false;
+    }
+    auto covered = [&](const Child& child) {
+        return task.protection.selector.Covers(child.protection.selector);
+    };
+    return task.fresh ? present == nullptr || present->sending
+                      : std::ranges::none_of(sa.children, covered);
+}
+
+void
+Ikev2Core::OfferChild(const IkeSa& sa, Task& task, Payloads& payloads)
+{
+    const bool later = task.kind == Kind::CreateChild;
+    const Algorithm* group = later && m_config.pfs ? sa.keys.suite.group : nullptr;
+    task.spi = NewSpi(m_meter);
+    task.nonce = later ? m_meter.Random(NONCE_BYTES) : sa.ownNonce;
+    task.rivalNonce.clear();
+    if (task.replaces != 0)
+    {
+        Notify{Notice::RekeySa, {}, task.replaces}.AddTo(payloads);
+    }
+    AddMode(payloads, task.protection.mode);
+    payloads.Add(PayloadType::Sa2, OfferEsp(ChildSuites(group), task.spi));
+    if (later)
+    {
+        payloads.Add(PayloadType::Nonce2, task.nonce);
+    }
+    if (group != nullptr)
+    {
+        task.key = m_meter.Offer(*group);
+        AddKeyExchange(payloads, task.key);
+    }
+    AddSelector(payloads, task.protection.selector);
+}
+
+Protection
+Ikev2Core::Narrow(const IkeSa& sa,
+                  const Payloads& payloads,
+                  const std::optional<IpAddress>& lent) const
+{
+    for (const Selector& theirs : ReadSelectors(payloads))
+    {
+        const auto wanted =
+            theirs.Reversed().Intersect({{}, lent ? Prefix::Host(*lent) : Prefix()});
+        if (const auto granted = wanted ? m_config.grant(sa.peerIdentity, *wanted) : std::nullopt)
+        {
+            return {granted->selector, granted->mode, sa.peer};
+        }
+    }
+    throw Refusal(Notice::TsUnacceptable);
+}
+
+void
+Ikev2Core::AcceptChild(Duration now,
+                       IkeSa& sa,
+                       const Payloads& payloads,
+                       Payloads& reply,
+                       const std::optional<IpAddress>& lent)
+{
+    const bool later = sa.state == IkeSa::State::Established;
+    const Notices notices(payloads);
+    const Notify* rekey = later ? notices.Find(Notice::RekeySa) : nullptr;
+    const auto old = std::ranges::find_if(sa.children, [&](const Child& child) {
+        return rekey != nullptr && child.outbound.spi == rekey->spi;
+    });
+    if (rekey != nullptr && old == sa.children.end())
+    {
+        throw Refusal(Notice::ChildSaNotFound, {}, rekey->spi);
+    }
+    if (sa.IsAt(Kind::RekeyIke) || (rekey != nullptr && old->closing))
+    {
+        throw Refusal(Notice::TemporaryFailure);
+    }
+    if (sa.children.size() >= MOST_CHILDREN)
+    {
+        throw Refusal(Notice::NoAdditionalSas);
+    }
+    const Protection protection = rekey != nullptr ? old->protection : Narrow(sa, payloads, lent);
+    // A request for another mode may be answered with tunnel mode (section 1.3.1).
+    if (protection.mode != EspMode::Tunnel && ModeOf(notices) != protection.mode)
+    {
+        throw Refusal(Notice::NoProposalChosen);
+    }
+
+    // The peer decides on PFS, unless we insist.
+    const auto offered = later ? GroupOf(payloads) : std::nullopt;
+    const Algorithm* group = offered || (later && m_config.pfs) ? sa.keys.suite.group : nullptr;
+    for (const Suite& suite : m_config.suites)
+    {
+        group = suite.group->Code("ikev2").value == offered ? suite.group : group;
+    }
+    std::vector<ChildSuite> suites = ChildSuites(group);
+    if (group != nullptr && !m_config.pfs)
+    {
+        std::ranges::copy(ChildSuites(nullptr), std::back_inserter(suites));
+    }
+    for (ChildSuite extended : std::vector(suites))
+    {
+        extended.extendedSequence = true;
+        suites.push_back(extended);
+    }
+    const auto choice = ChooseEsp(payloads, suites, !later);
+    const Bytes theirNonce = later ? Copy(ReadNonce(payloads)) : sa.peerNonce;
+    const Bytes nonce = later ? m_meter.Random(NONCE_BYTES) : sa.ownNonce;
+    const Algorithm* chosen = choice.suite.group;
+    const auto exchanged = chosen != nullptr
+                               ? m_meter.Accept(*chosen, ReadKeyExchange(payloads, *chosen))
+                               : Meter::Acceptance();
+
+    auto [inbound, outbound] = sa.keys.ForChild(m_meter,
+                                                *choice.suite.suite,
+                                                exchanged.secret,
+                                                Concat({theirNonce, nonce}));
+    inbound.spi = NewSpi(m_meter);
+    outbound.spi = Reader(choice.theirs.spi).U32();
+    inbound.extendedSequence = outbound.extendedSequence = choice.suite.extendedSequence;
+    AddMode(reply, protection.mode);
+    reply.Add(PayloadType::Sa2, choice.Accept(Writer().U32(inbound.spi).Take()));
+    if (later)
+    {
+        reply.Add(PayloadType::Nonce2, nonce);
+    }
+    if (chosen != nullptr)
+    {
+        AddKeyExchange(reply, exchanged.key);
+    }
+    AddSelector(reply, protection.selector.Reversed());
+
+    if (rekey != nullptr && sa.task && sa.task->replaces == old->inboundSpi)
+    {
+        sa.task->rivalNonce = Lower(theirNonce, nonce);
+    }
+    Child& child = AddChild(now, sa, protection, inbound, outbound);
+    if (rekey == nullptr)
+    {
+        SendOn(sa, child);
+    }
+}
+
+void
+Ikev2Core::FinishChild(Duration now, IkeSa& sa, const Task& task, const Payloads& payloads)
+{
+    const Notices notices(payloads);
+    if (const Notify* error = notices.Error())
+    {
+        FailChild(sa, task, *error);
+        return;
+    }
+    const bool later = task.kind == Kind::CreateChild;
+    const auto choice = ChooseEsp(payloads, ChildSuites(task.key.algorithm), !later);
+    const auto selectors = ReadSelectors(payloads);
+    if (selectors.empty() || !task.protection.selector.Covers(selectors[0]) ||
+        ModeOf(notices) != task.protection.mode)
+    {
+        throw Malformed("the peer chose other traffic or another mode than we offered");
+    }
+    const Bytes theirNonce = later ? Copy(ReadNonce(payloads)) : sa.peerNonce;
+    const Bytes secret =
+        task.key.algorithm != nullptr
+            ? m_meter.Finish(task.key, ReadKeyExchange(payloads, *task.key.algorithm))
+            : Bytes();
+    auto [outbound, inbound] =
+        sa.keys.ForChild(m_meter, *choice.suite.suite, secret, Concat({task.nonce, theirNonce}));
+    inbound.spi = task.spi;
+    outbound.spi = Reader(choice.theirs.spi).U32();
+    Child& child =
+        AddChild(now, sa, {selectors[0], task.protection.mode, sa.peer}, inbound, outbound);
+
+    // Of two rekeys that crossed, the one with the lowest nonce yields (section 2.8.1).
+    if (!task.rivalNonce.empty() && Lower(task.nonce, theirNonce) < task.rivalNonce)
+    {
+        Delete(sa, child);
+        return;
+    }
+    for (Child& other : sa.children)
+    {
+        // A peer that narrows may give us the same selector again.
+        const bool repeated = task.replaces == 0 && other.sending &&
+                              other.protection.selector == selectors[0] &&
+                              selectors[0] != task.protection.selector;
+        if (other.inboundSpi == task.replaces || repeated)
+        {
+            Delete(sa, other);
+        }
+    }
+    SendOn(sa, child);
+    if (selectors[0] != task.protection.selector)
+    {
+        ChangeSa({SaChange::Kind::Abandon, task.protection});
+    }
+}
+
+void
+Ikev2Core::FailChild(IkeSa& sa, const Task& task, const Notify& error)
+{
+    const bool later = task.kind == Kind::CreateChild;
+    if (later && error.type == Notice::TemporaryFailure && task.putOff < m_config.retransmit.tries)
+    {
+        PutOff(sa, task);
+        return;
+    }
+    if (error.type == Notice::ChildSaNotFound && task.replaces != 0)
+    {
+        RemoveChild(sa, task.replaces);
+        sa.queued.push_back({Kind::CreateChild, task.protection});
+        return;
+    }
+    ChangeSa({SaChange::Kind::Abandon, task.protection});
+    if (later)
+    {
+        Emit(Event::Kind::Failed, sa.peer, "the peer said " + v2::NameOf(error.type));
+    }
+}
+
+Child&
+Ikev2Core::AddChild(Duration now,
+                    IkeSa& sa,
+                    const Protection& protection,
+                    const SaKeys& inbound,
+                    const SaKeys& outbound)
+{
+    ChangeSa({SaChange::Kind::AddInbound, protection, inbound});
+    return sa.children.emplace_back(Child{protection, inbound.spi, outbound, now});
+}
+
+void
+Ikev2Core::SendOn(IkeSa& sa, Child& child)
+{
+    for (Child& other : sa.children)
+    {
+        other.sending = other.sending && other.protection.selector != child.protection.selector;
+    }
+    child.sending = true;
+    ChangeSa(
+        {SaChange::Kind::AddOutbound, child.protection, child.outbound, sa.nat.ForEsp(sa.espPath)});
+    // A rekey of ours that has not begun is now needless.
+    for (std::list<Task>* tasks : {&sa.queued, &sa.putOff})
+    {
+        std::erase_if(*tasks, [&](const Task& task) {
+            return task.kind == Kind::CreateChild &&
+                   task.protection.selector == child.protection.selector;
+        });
+    }
+    if (sa.state == IkeSa::State::Established)
+    {
+        Emit(Event::Kind::Ready, sa.peer);
+    }
+}
+
+void
+Ikev2Core::RemoveChild(IkeSa& sa, uint32_t inboundSpi)
+{
+    const auto found = std::ranges::find(sa.children, inboundSpi, &Child::inboundSpi);
+    if (found == sa.children.end())
+    {
+        return;
+    }
+    const Child child = *found;
+    sa.children.erase(found);
+    Child* heir = NewestFor(sa, child.protection.selector);
+    if (child.sending && heir == nullptr)
+    {
+        ChangeSa({SaChange::Kind::Remove,
+                  child.protection,
+                  {child.outbound.spi, nullptr, {}, {}, false}});
+        return;
+    }
+    if (child.sending)
+    {
+        SendOn(sa, *heir);
+    }
+    m_retired[inboundSpi] = child.protection;
+    SetTimer({sa.peer, 0, Timer::Linger, inboundSpi}, STRAGGLERS);
+}
+
+void
+Ikev2Core::RemoveChildren(IkeSa& sa)
+{
+    for (const Child& child : std::exchange(sa.children, {}))
+    {
+        ChangeSa({SaChange::Kind::RemoveInbound,
+                  child.protection,
+                  {child.inboundSpi, nullptr, {}, {}, false}});
+        if (child.sending)
+        {
+            ChangeSa({SaChange::Kind::Remove,
+                      child.protection,
+                      {child.outbound.spi, nullptr, {}, {}, false}});
+        }
+    }
+}
+
+} // namespace ns3::hipsec::ike::v2

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_IKEV2_CORE_H
+#define HIPSEC_IKEV2_CORE_H
+
+#include "hipsec-ikev2-payloads.h"
+#include "hipsec-ikev2-proposal.h"
+#include "hipsec-ikev2-sa.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace ns3::hipsec::ike::v2
+{
+
+/// IKEv2 (RFC 7296) with a window of one request, fragmentation (RFC 7383) and MOBIKE (RFC 4555).
+class Ikev2Core : public Core
+{
+  public:
+    Ikev2Core(Config config, Meter& meter);
+
+    /// The newest established SA with the peer, or null.
+    const IkeSa* Find(const IpAddress& peer) const;
+
+    IpAddress PeerOf(const Datagram& datagram) const override;
+    bool Opens(const Datagram& datagram) const override;
+    void HandleTimer(Duration now, const TimerId& id) override;
+    void HandleAddresses(Duration now) override;
+    /// With a tunnel between the two addresses, since IKE_AUTH must make a child.
+    void Connect(Duration now, const IpAddress& peer, const Path& path) override;
+    void Acquire(Duration now, const Protection& protection, const Path& path, bool fresh) override;
+    void Close(const IpAddress& peer) override;
+    void Forget(const IpAddress& peer) override;
+    void Renew(const Credentials& credentials) override;
+    size_t Size() const override;
+
+  protected:
+    void Receive(Duration now, const Datagram& datagram) override;
+
+  private:
+    // hipsec-ikev2-init.cc
+    void BeginInit(const Protection& protection, const Path& path);
+    void SendInit(IkeSa& sa, Task task);
+    void AddInitNotices(const IkeSa& sa, Payloads& payloads);
+    void ReadInitNotices(IkeSa& sa, const Notices& notices, const Path& path);
+    void ReceiveInit(Duration now, const Message& message, const Path& path);
+    void AcceptInit(Duration now, const Message& message, const Path& path);
+    void DemandCookie(Duration now,
+                      const Message& message,
+                      const Payloads& payloads,
+                      const IpAddress& source);
+    void ReceiveInitResponse(IkeSa& sa, Task& task, const Message& message, const Path& path);
+    void DeriveKeys(IkeSa& sa, ByteView nonces, ByteView secret, const Keys* replaced = nullptr);
+
+    // hipsec-ikev2-auth.cc
+    void SendAuth(IkeSa& sa, const Protection& protection);
+    Payloads AnswerAuth(Duration now, IkeSa& sa, const Payloads& payloads, const Path& path);
+    void FinishAuth(Duration now, IkeSa& sa, const Task& task, const Payloads& payloads);
+    Payloads OwnProof(const IkeSa& sa);
+    void CheckPeer(Duration now, IkeSa& sa, const Payloads& payloads);
+    void Establish(Duration now, IkeSa& sa);
+
+    // hipsec-ikev2-child.cc
+    /// False if the task is no longer needed.
+    bool PrepareChild(Duration now, IkeSa& sa, Task& task);
+    void OfferChild(const IkeSa& sa, Task& task, Payloads& payloads);
+    /// Throws Refusal. A lent address narrows the peer's side.
+    void AcceptChild(Duration now,
+                     IkeSa& sa,
+                     const Payloads& payloads,
+                     Payloads& reply,
+                     const std::optional<IpAddress>& lent = {});
+    Protection Narrow(const IkeSa& sa,
+                      const Payloads& payloads,
+                      const std::optional<IpAddress>& lent) const;
+    void FinishChild(Duration now, IkeSa& sa, const Task& task, const Payloads& payloads);
+    void FailChild(IkeSa& sa, const Task& task, const Notify& error);
+    std::vector<ChildSuite> ChildSuites(const Algorithm* group) const;
+    Child& AddChild(Duration now,
+                    IkeSa& sa,
+                    const Protection& protection,
+                    const SaKeys& inbound,
+                    const SaKeys& outbound);
+    void SendOn(IkeSa& sa, Child& child);
+    void RemoveChild(IkeSa& sa, uint32_t inboundSpi);
+    void RemoveChildren(IkeSa& sa);
+
+    // hipsec-ikev2-rekey.cc
+    Payloads OfferRekey(const IkeSa& sa, Task& task);
+    Payloads AcceptRekey(Duration now, IkeSa& sa, const Payloads& payloads);
+    void FinishRekey(Duration now, IkeSa& sa, const Task& task, const Payloads& payloads);
+    void Succeed(Duration now, IkeSa& old, IkeSa next);
+    void StartTimers(const IkeSa& sa);
+
+    // hipsec-ikev2-informational.cc
+    Payloads BuildInformational(IkeSa& sa, Task& task);
+    /// Sets the reason if the SA is to end once the answer has left.
+    Payloads AnswerInformational(IkeSa& sa,
+                                 const Payloads& payloads,
+                                 const Path& path,
+                                 std::string& ending);
+    void FinishInformational(IkeSa& sa,
+                             const Task& task,
+                             const Payloads& payloads,
+                             const Path& path);
+    Activity ActivityOf(const IkeSa& sa) const;
+    void Probe(Duration now, IkeSa& sa);
+
+    // hipsec-ikev2-mobility.cc
+    void AddNatDetection(const IkeSa& sa, const Path& path, Payloads& payloads);
+    void DetectNat(IkeSa& sa, const Notices& notices, const Path& path);
+    void AddAddresses(IkeSa& sa, Payloads& payloads) const;
+    /// Whether the message lists the peer's addresses.
+    static bool ReadAddresses(IkeSa& sa, const Notices& notices, const Path& path);
+    void AnswerMobility(IkeSa& sa, const Notices& notices, const Path& path, Payloads& reply);
+    void MoveTo(IkeSa& sa, const Path& path);
+    void MoveChildren(IkeSa& sa);
+    static void Hasten(IkeSa& sa, Task::Kind kind);
+
+    // hipsec-ikev2-exchange.cc
+    void ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const Path& path);
+    void ReceiveResponse(Duration now, IkeSa& sa, const Message& message, const Path& path);
+    /// Begins the next queued task, if none is running.
+    void Advance(Duration now, IkeSa& sa);
+    void SendRequest(IkeSa& sa, Task task, Exchange exchange, const Payloads& payloads);
+    Flight Seal(const IkeSa& sa,
+                Exchange exchange,
+                bool response,
+                uint32_t id,
+                const Payloads& payloads,
+                const Path& path);
+    /// Sends the request once more. False if its tries are used up.
+    bool Repeat(IkeSa& sa, bool first = false);
+    void SendFlight(const Flight& flight, const Path& path, bool retransmission = false);
+    void PutOff(IkeSa& sa, Task task);
+    static std::string_view NameOf(Exchange exchange, bool response);
+
+    // hipsec-ikev2-core.cc
+    std::vector<IkeSa*> SasWith(const IpAddress& peer);
+    IkeSa& Store(IkeSa sa);
+    uint64_t NewIkeSpi();
+    /// Gives up all that the SA was for, and keeps it only for a last exchange.
+    void Shut(IkeSa& sa, Task::Kind last);
+    /// As Closed if it was established and else as Failed, unless that has been said.
+    void Report(IkeSa& sa, const std::string& reason);
+    void End(IkeSa& sa, const std::string& reason);
+    void Remove(IkeSa& sa);
+    /// Ends its children, and what was waiting for it.
+    void Vacate(IkeSa& sa);
+
+    Config m_config;
+    Meter& m_meter;
+    std::map<uint64_t, IkeSa> m_sas; ///< by our SPI
+    std::set<std::pair<IpAddress, uint64_t>> m_byPeer;
+    /// Our SPI for each exchange that another began and that is unfinished, by its source and SPI.
+    std::map<std::pair<Endpoint, uint64_t>, uint64_t> m_halfOpen;
+    std::map<uint32_t, Protection> m_retired; ///< inbound SAs that await stragglers
+    uint64_t m_established = 0;
+    Bytes m_cookieSecret;
+    Duration m_cookiesUntil{};
+};
+
+} // namespace ns3::hipsec::ike::v2
+
+#endif // HIPSEC_IKEV2_CORE_H

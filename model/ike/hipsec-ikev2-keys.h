@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_IKEV2_KEYS_H
+#define HIPSEC_IKEV2_KEYS_H
+
+#include "hipsec-ike-proposal.h"
+
+#include "ns3/hipsec-meter.h"
+
+namespace ns3::hipsec::ike::v2
+{
+
+/// What an encrypted message or fragment held.
+struct Piece
+{
+    PayloadType first; ///< of the first piece only
+    uint16_t number;
+    uint16_t total;
+    Bytes plain;
+};
+
+/// The pieces of one message so far (RFC 7383 section 2.6).
+class Reassembly
+{
+  public:
+    /// The payloads, once all pieces are there. Throws Malformed.
+    std::optional<Payloads> Add(Piece piece);
+
+  private:
+    std::map<uint16_t, Piece> m_pieces;
+    size_t m_bytes = 0;
+};
+
+/// The keys of an IKE SA and what is made with them (RFC 7296 sections 2.13 to 2.18 and 3.14).
+struct Keys
+{
+    struct Direction
+    {
+        Bytes integrity;
+        Bytes encryption;
+        Bytes proof;
+    };
+
+    Suite suite{};
+    uint64_t initiatorSpi{};
+    uint64_t responderSpi{};
+    Bytes derivation; ///< SK_d
+    Direction initiator;
+    Direction responder;
+
+    /// From Ni | Nr and the shared secret, and in a rekey the SA that this one replaces.
+    void Derive(Meter& meter, ByteView nonces, ByteView secret, const Keys* replaced = nullptr);
+    /// For traffic from the exchange's initiator, and to it. The secret is empty without PFS.
+    std::pair<SaKeys, SaKeys> ForChild(Meter& meter,
+                                       const Algorithm& esp,
+                                       ByteView secret,
+                                       ByteView nonces) const;
+
+    /// One message with that header, or fragments if it would have more than so many bytes.
+    std::vector<Message> Seal(Meter& meter,
+                              const Message& header,
+                              const Payloads& payloads,
+                              size_t mostBytes = SIZE_MAX) const;
+    /// Throws Malformed.
+    Piece Open(Meter& meter, const Message& message) const;
+
+    std::string WiresharkLine() const;
+};
+
+} // namespace ns3::hipsec::ike::v2
+
+#endif // HIPSEC_IKEV2_KEYS_H

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_SERVICE_H
+#define HIPSEC_SERVICE_H
+
+#include "ns3/application.h"
+#include "ns3/hipsec-meter.h"
+#include "ns3/hipsec-udp-port.h"
+#include "ns3/traced-callback.h"
+
+namespace ns3
+{
+
+/// A server on UDP ports, whose answers leave when the node's CPU has paid for them.
+class Service : public Application
+{
+  public:
+    using DropCallback = void (*)(const std::string& reason);
+
+    static TypeId GetTypeId();
+
+  protected:
+    /// Returns the answer, or throws Malformed.
+    using Handler = std::function<hipsec::Bytes(hipsec::ByteView request)>;
+
+    void Listen(uint16_t port, const Handler& handler);
+    hipsec::Meter& GetMeter();
+    /// Adds another meter's work to the request that is being answered.
+    void PayFor(hipsec::Meter& meter);
+
+    void StopApplication() override;
+    void DoDispose() override;
+
+  private:
+    std::unique_ptr<hipsec::Meter> m_meter;
+    std::vector<hipsec::Meter*> m_others;
+    std::map<uint16_t, hipsec::UdpPort> m_ports;
+    TracedCallback<Ptr<const Packet>> m_txTrace;
+    TracedCallback<const std::string&> m_dropTrace;
+};
+
+} // namespace ns3
+
+#endif // HIPSEC_SERVICE_H

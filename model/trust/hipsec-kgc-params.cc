@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-kgc-params.h"
+
+#include "ns3/hipsec-der.h"
+#include "ns3/hipsec-pairing.h"
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+constexpr uint16_t KEY_OF_AN_ENTITY = 0x0200;
+constexpr uint8_t FOR_IPSEC = 4;
+
+} // namespace
+
+KgcParams
+KgcParams::Parse(ByteView data, const Algorithm& algorithm)
+{
+    Reader in(data);
+    in.Get(4);
+    KgcParams params{&algorithm, in.U32(), {}, {}};
+    in.Get(2 + algorithm.publicKeyBytes + PointBytes(algorithm));
+    params.centre = Copy(in.Get(PointBytes(algorithm)));
+    in.U8();
+    in.Get(in.U8());
+    params.server = {IpAddress(in.Get(in.U8())), in.U16()};
+    if (!Equal(params.Encode(), data))
+    {
+        throw Malformed("the parameters are not those of " + algorithm.name);
+    }
+    return params;
+}
+
+Bytes
+KgcParams::Encode() const
+{
+    const Pairing& pairing = Pairing::Of(*algorithm);
+    return Writer()
+        .U16(KEY_OF_AN_ENTITY)
+        .U8(FOR_IPSEC)
+        .U8(algorithm->Code("ikev2").value)
+        .U32(version)
+        .U16(algorithm->bits)
+        .Put(pairing.PowerOfGenerator(1))
+        .Put(pairing.Compress(pairing.TimesGenerator(1)))
+        .Put(centre)
+        .Put(der::Oid(Catalogue::Builtin().Get(CLS_HASH).oid))
+        .U8(server.address.View().size())
+        .Put(server.address.View())
+        .U16(server.port)
+        .Take();
+}
+
+} // namespace ns3::hipsec
