@@ -4,11 +4,15 @@
 
 #include "hipsec-link.h"
 
+#include "ns3/hipsec-ip-packet.h"
+#include "ns3/ipv6-header.h"
+#include "ns3/ipv6.h"
 #include "ns3/lr-wpan-helper.h"
 #include "ns3/lr-wpan-net-device.h"
 #include "ns3/mobility-model.h"
 #include "ns3/simulator.h"
 #include "ns3/sixlowpan-helper.h"
+#include "ns3/uinteger.h"
 
 #include <utility>
 
@@ -16,6 +20,28 @@ namespace ns3::hipsec
 {
 namespace
 {
+
+// ns-3's 6LoWPAN takes every IPv6 fragment of a UDP datagram for a whole one, and garbles it in
+// compressing the header. So those go uncompressed.
+void
+SpareUdpFragments(NetDevice* device)
+{
+    device->GetNode()->GetObject<Ipv6>()->TraceConnectWithoutContext(
+        "Tx",
+        Callback<void, Ptr<const Packet>, Ptr<Ipv6>, uint32_t>(
+            [device,
+             spared = false](const Ptr<const Packet>& packet, const Ptr<Ipv6>&, uint32_t) mutable {
+                std::array<uint8_t, ip::HeaderBytes(false) + 1> head{};
+                packet->CopyData(head.data(), head.size());
+                const bool fragment =
+                    head[6] == Ipv6Header::IPV6_EXT_FRAGMENTATION && head.back() == ip::UDP;
+                if (std::exchange(spared, fragment) != fragment)
+                {
+                    device->SetAttribute("CompressionThreshold",
+                                         UintegerValue(fragment ? UINT16_MAX : 0));
+                }
+            }));
+}
 
 class LowpanLink : public Link
 {
@@ -69,6 +95,10 @@ class LowpanLink : public Link
         SixLowPanHelper sixlowpan;
         NetDeviceContainer devices = sixlowpan.Install(radios);
         sixlowpan.AssignStreams(devices, stream);
+        for (auto device = devices.Begin(); device != devices.End(); ++device)
+        {
+            SpareUdpFragments(PeekPointer(*device));
+        }
         sixlowpan.AddContext(devices, 0, Ipv6Prefix(Prefix().data(), 64), Years(1));
         return devices;
     }

@@ -12,8 +12,6 @@ namespace
 {
 
 constexpr uint8_t DIGITAL_SIGNATURE = 14;
-/// A private encoding of the certificate payload, whose data is an npk.
-constexpr uint8_t CERTIFICATELESS_KEY = 201;
 
 PayloadType
 IdType(const Transcript& transcript)
@@ -135,8 +133,7 @@ Prove(Meter& meter, const Authenticator& self, const Transcript& transcript, Byt
     self.AddCertificates(payloads, PayloadType::Certificate2);
     if (algorithm.certificateless)
     {
-        payloads.Add(PayloadType::Certificate2,
-                     Writer().U8(CERTIFICATELESS_KEY).Put(key.publicKey.value).Take());
+        payloads.Add(PayloadType::CertificatelessKey, key.publicKey.value);
     }
     if (transcript.ofInitiator)
     {
@@ -191,14 +188,12 @@ CheckProof(Meter& meter,
         }
         return peer;
     }
-    const auto certificates = payloads.All(PayloadType::Certificate2);
-    const bool hasNpk =
-        !certificates.empty() && Reader(certificates[0]).U8() == CERTIFICATELESS_KEY;
-    const PublicKey key = self.PeerKey(meter,
-                                       peer,
-                                       certificates,
-                                       hasNpk ? certificates[0].subspan(1) : ByteView(),
-                                       now);
+    const PublicKey key =
+        self.PeerKey(meter,
+                     peer,
+                     payloads.All(PayloadType::Certificate2),
+                     payloads.Find(PayloadType::CertificatelessKey).value_or(ByteView()),
+                     now);
     if (!SignatureIsValid(meter, key, method, auth, octets))
     {
         throw AuthenticationFailure("wrong signature");

@@ -22,6 +22,7 @@ def launch(root, *arguments, **options):
         ("hip-ping", "4 packets transmitted, 4 received"),
         ("ike-throughput", r"^(\d{4}) of \1 packets arrived"),
         ("hip-handover", "2000000 of 2000000 bytes arrived"),
+        ("cls-enrolment", r"at 10 s it took 5\d\d ms\n.*\nat 200 s it took [7-9]\d\d ms"),
     ],
 )
 def test_programs(root, name, expected):
@@ -47,6 +48,12 @@ def test_bad_input_to_a_program_is_no_abort(root):
 def test_studies(root):
     for study in (root / "examples/studies").glob("*.toml"):
         assert hipsec.run(study, runs=1, jobs=2).ok.any()
+
+
+def test_deeper_chains_let_cls_win_on_faster_links(root):
+    output = launch(root, "python", root / "examples/crossover.py", check=True).stdout
+    rates = [int(line.split()[-3]) for line in output.splitlines()[-4:]]
+    assert rates == sorted(set(rates))
 
 
 def test_two_launchers_at_once_from_another_folder(root, tmp_path):

@@ -1,6 +1,7 @@
 """Our captures, read by tshark and OpenSSL."""
 
 import os
+import re
 import shutil
 import ssl
 import subprocess
@@ -10,16 +11,19 @@ import pytest
 pytestmark = pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is not installed")
 
 
-def tshark(folder, row, *fields, where=None):
-    command = ["tshark", "-r", folder / f"{row['pcap']}-responder.pcap", "-T", "fields"]
+def dissect(folder, row, *options):
+    command = ["tshark", "-r", folder / f"{row['pcap']}-responder.pcap", *options]
     command += ["-o", "ip.check_checksum:TRUE", "-o", "udp.check_checksum:TRUE"]
     command += ["-o", "esp.enable_authentication_check:TRUE"]
-    command += [f"-e{field}" for field in fields] + (["-Y", where] if where else [])
     keys = {"WIRESHARK_CONFIG_DIR": str(folder / f"{row['pcap']}-keys")}
-    done = subprocess.run(
+    return subprocess.run(
         command, env=os.environ | keys, capture_output=True, text=True, check=True
-    )
-    return [line.split("\t") for line in done.stdout.splitlines()]
+    ).stdout
+
+
+def tshark(folder, row, *fields, where=None):
+    options = [f"-e{field}" for field in fields] + (["-Y", where] if where else [])
+    return [line.split("\t") for line in dissect(folder, row, "-Tfields", *options).splitlines()]
 
 
 @pytest.mark.parametrize("protocol", ["hipv1", "hipv2"])
@@ -141,9 +145,10 @@ def test_dns_and_ocsp_are_what_others_read(cli, tmp_path):
     assert {tuple(answer) for answer in answers} == {("65280,41", "")}
 
     [row] = cli.rows(*cold, "auth=ecdsa-256", "revocation=true", "chain_depth=2")
-    [[certificates], *_] = tshark(tmp_path, row, "isakmp.cert.data", where="isakmp.cert.data")
+    dump = dissect(tmp_path, row, "-Tjson", "-x")
     issuer = tmp_path / "issuer.pem"
-    issuer.write_text(ssl.DER_cert_to_PEM_cert(bytes.fromhex(certificates.split(",")[1])))
+    certificates = re.findall(r'"isakmp.cert.data_raw": \[\s*"(\w+)"', dump)
+    issuer.write_text(ssl.DER_cert_to_PEM_cert(bytes.fromhex(certificates[1])))
     for name, port in (("request", "dstport"), ("response", "srcport")):
         [[payload], *_] = tshark(tmp_path, row, "udp.payload", where=f"udp.{port} == 49402")
         (tmp_path / name).write_bytes(bytes.fromhex(payload)[2:])
