@@ -50,7 +50,8 @@ target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposi
                                       -fvisibility-inlines-hidden)
 target_link_libraries(hipsec PUBLIC ns3 ${hipsec_libraries})
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis/bindings/hipsec-bindings.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis/bindings/hipsec-bindings.cc
+                    analysis/bindings/hipsec-emulation-bindings.cc)
 target_link_libraries(_core PRIVATE hipsec)
 
 if(SKBUILD)

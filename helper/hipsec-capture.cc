@@ -92,6 +92,7 @@ CaptureKeys(const std::string& folder, const NodeContainer& nodes)
                 std::error_code ignored;
                 std::filesystem::create_directories(folder, ignored);
                 table.file.open(folder + "/" + name);
+                std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);
             }
             if (table.lines.insert(line).second && !(table.file << line << '\n' << std::flush))
             {

@@ -122,10 +122,12 @@ CostReport::AddColumns(Record& record, bool ok) const
         {
             const auto manager = (*node)->GetObject<KeyManager>();
             standard = standard && (!manager || manager->IsStandard());
-            bits = std::min(bits, manager ? manager->GetSecurityBits() : 0);
+            bits = std::min(bits, manager ? manager->GetSecurityBits() : bits);
         }
     }
-    record.Add("ok", ok).Add("standard", standard).Add("security_bits", bits);
+    record.Add("ok", ok)
+        .Add("standard", standard)
+        .Add("security_bits", bits == UINT32_MAX ? 0 : bits);
     record.Add("measured_share", MeasuredShare(both));
     for (const auto& [role, nodes] : m_roles)
     {

@@ -46,6 +46,8 @@ has_header() { "${CXX:-c++}" -std=c++20 -E -x c++ - <<<"#if !__has_include(<$1>)
 #error
 #endif" &>/dev/null; }
 
+has_plugin() { compgen -G "/usr/lib*/*/plugins/libstrongswan-$1.so"; }
+
 # Whether what a Debian package would bring is there, however it was installed.
 has_package() {
     case $1 in
@@ -57,6 +59,14 @@ has_package() {
     libboost-dev) has_header boost/endian/conversion.hpp ;;
     libtomlplusplus-dev) has_header toml++/toml.h ;;
     python3-venv | python3-dev) find_python ;;
+    iproute2) command -v ip ;;
+    iputils-ping) command -v ping ;;
+    bind9) PATH=$PATH:/usr/sbin command -v named ;;
+    strongswan-charon) PATH=/usr/lib/ipsec:/usr/libexec/ipsec command -v charon ;;
+    strongswan-swanctl) PATH=$PATH:/usr/sbin command -v swanctl ;;
+    strongswan-pki) command -v pki ;;
+    libstrongswan-standard-plugins) has_plugin openssl ;;
+    libcharon-extra-plugins) has_plugin kernel-libipsec ;;
     *) command -v "$1" ;;
     esac >/dev/null
 }
@@ -85,6 +95,15 @@ install_packages() {
     "${as_root[@]}" apt-get update >"$log" 2>&1 </dev/null || true # one dead source need not stop us
     quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
+}
+
+# What emulation needs, with the daemons that are named.
+install_peers() {
+    local packages=(iproute2 iputils-ping)
+    [[ $* == *bind* ]] && packages+=(bind9)
+    [[ $* == *strongswan* ]] && packages+=(strongswan-{charon,swanctl,pki}
+        libstrongswan-standard-plugins libcharon-extra-plugins)
+    install_packages "${packages[@]}"
 }
 
 # Installs a group of pyproject.toml's Python packages, unless it has been since that last changed.

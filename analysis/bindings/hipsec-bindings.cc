@@ -2,35 +2,19 @@
 
 // The extension hipsec._core. Its types are declared in analysis/hipsec/_core.pyi.
 
+#include "hipsec-bindings.h"
+
 #include "ns3/hipsec-experiment.h"
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-profile.h"
 #include "ns3/hipsec-setting-keys.h"
 #include "ns3/hipsec-text.h"
 
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/variant.h>
-#include <nanobind/stl/vector.h>
-
 namespace nb = nanobind;
 using namespace ns3::hipsec;
 
 namespace
 {
-
-nb::dict
-ToDict(const Record& record)
-{
-    nb::dict dict;
-    for (const auto& [name, value] : record.Cells())
-    {
-        dict[name.c_str()] = value;
-    }
-    return dict;
-}
 
 nb::list
 ToList(const std::vector<Record>& records)
@@ -135,6 +119,7 @@ DescribeProfile(const std::string& name)
 NB_MODULE(_core, module)
 {
     const nb::exception<InputError> inputError(module, "InputError", PyExc_ValueError);
+    BindEmulation(module);
     module.def("setting_keys", Keys);
     module.def("check_setting", Settings::Check);
     module.def("algorithms", AlgorithmRows);

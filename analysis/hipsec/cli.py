@@ -1,6 +1,6 @@
 """The command line. Exit status: 0 done, 2 bad input, 1 anything else."""
 
-import enum
+import itertools
 import json
 import signal
 import sys
@@ -15,32 +15,11 @@ from hipsec import _core, cautions, listings, records, runner, store, summary, t
 from hipsec import explain as explaining
 from hipsec._core import InputError
 from hipsec.compare import figure, plan, results, table
+from hipsec.emulate.command import WithCommand, emulate
+from hipsec.options import Arguments, Format, FormatOption, Jobs, Out, print_records
 from hipsec.records import Record
 from hipsec.study import Point, Study, cautions_before
 from hipsec.version import __version__
-
-
-class Format(enum.StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
-
-
-Arguments = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[STUDY.toml] [KEY=VALUE ...]",
-        help="A study file, and settings that override it. KEY=A,B sweeps. See `hipsec keys`.",
-        show_default=False,
-    ),
-]
-FormatOption = Annotated[
-    Format, typer.Option("--format", help="A summary for people, or records for programs.")
-]
-Jobs = Annotated[
-    int | None, typer.Option(min=1, max=1024, help="Processes; by default one for each core.")
-]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Store the records here.")]
 
 app = typer.Typer(
     help="What HIP and IKE cost on small devices, in time, bytes and joules.",
@@ -128,7 +107,10 @@ def explain(
     if form is Format.JSON:
         print(json.dumps({"record": record, "charges": charges, "steps": steps}, indent=1))
     else:
-        _print(charges, form, lambda: explaining.show(points[0], record, charges, steps))
+        print_records(charges, form, lambda: explaining.show(points[0], record, charges, steps))
+
+
+app.command(cls=WithCommand)(emulate)
 
 
 @profile_app.command("list")
@@ -144,7 +126,7 @@ def profile_show(
 ) -> None:
     """Each cost of a device, with its basis and source."""
     profile = _core.profile(name)
-    _print(profile["costs"], form, lambda: listings.show_profile(profile))
+    print_records(profile["costs"], form, lambda: listings.show_profile(profile))
 
 
 @app.command()
@@ -184,28 +166,22 @@ def _finish(
     rows = records.flatten(groups)
     if out:
         store.write(out, points, rows)
-    _print(rows, form, show)
+    print_records(rows, form, show)
     sys.stdout.flush()
     for message in cautions.about_runs(groups):
         terminal.warn(message)
 
 
 def _list(rows: list[Record], form: Format) -> None:
-    _print(rows, form, lambda: listings.show_rows(rows))
-
-
-def _print(rows: Sequence[Record], form: Format, show: Callable[[], None]) -> None:
-    if form is Format.TABLE:
-        show()
-    else:
-        (records.write_csv if form is Format.CSV else records.write_json)(rows, sys.stdout)
+    print_records(rows, form, lambda: listings.show_rows(rows))
 
 
 def main() -> None:
     # Python would hold Ctrl-C back until a simulation returns.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        if not all(argument.isprintable() for argument in sys.argv[1:]):
+        ours = itertools.takewhile(lambda a: a != "--" or "emulate" not in sys.argv, sys.argv[1:])
+        if not all(argument.isprintable() for argument in ours):
             raise InputError("an argument holds characters that are not text; remove them")
         app(prog_name="hipsec")
     except InputError as error:

@@ -40,10 +40,20 @@ def claim(folder: Path, points: Sequence[Point]) -> None:
         )
 
 
-def write(folder: Path, points: Sequence[Point], records: Sequence[Record]) -> None:
+def claim_empty(folder: Path) -> None:
+    """For results that cannot be made again."""
+    make_folder(folder)
+    if (folder / MANIFEST).exists() or (folder / RECORDS).exists():
+        raise InputError(f"{folder} already holds results; name another folder, or remove it")
+
+
+def write(
+    folder: Path, points: Sequence[Point], records: Sequence[Record], emulated: bool = False
+) -> None:
     import pandas as pd
 
-    (folder / MANIFEST).write_text(json.dumps(_manifest(points), indent=1) + "\n")
+    manifest = _manifest(points) | ({"emulated": True} if emulated else {})
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
     partial = folder / (RECORDS + ".partial")
     pd.DataFrame(records).to_parquet(partial)
     partial.replace(folder / RECORDS)

@@ -41,24 +41,18 @@ class Study:
     @staticmethod
     def from_mapping(contents: Mapping[str, object], folder: Path | None = None) -> Study:
         """Profiles are looked for in `folder` first."""
-        table = dict(_leaves(contents))
-        if table.pop("format", FORMAT) != FORMAT:
-            raise InputError(f"format: this version reads format {FORMAT}; upgrade hipsec")
+        table = dict(leaves(contents))
+        check_format(table)
         cases = table.pop("case", [])
         if not isinstance(cases, list) or not all(isinstance(case, Mapping) for case in cases):
             raise InputError("case: write each one as a [[case]] table")
-        return Study(_axes(table.items(), folder), [_axes(_leaves(case), folder) for case in cases])
+        return Study(_axes(table.items(), folder), [_axes(leaves(case), folder) for case in cases])
 
     @staticmethod
     def from_file(path: Path) -> Study:
-        text = _core.read_text_file(str(path))
+        contents = read_toml(path)
         try:
-            return Study.from_mapping(tomllib.loads(text), path.parent)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(
-                f'{path}: not valid TOML: {error}. Text takes quotes (delay = "5ms"), '
-                "numbers a decimal point, and a title a # in front"
-            ) from None
+            return Study.from_mapping(contents, path.parent)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
@@ -113,6 +107,23 @@ class Study:
         return messages
 
 
+def read_toml(path: Path) -> dict[str, object]:
+    text = _core.read_text_file(str(path))
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'{path}: not valid TOML: {error}. Text takes quotes (delay = "5ms"), '
+            "numbers a decimal point, and a title a # in front"
+        ) from None
+
+
+def check_format(table: dict[str, object]) -> None:
+    """Takes the key out of the table."""
+    if table.pop("format", FORMAT) != FORMAT:
+        raise InputError(f"format: this version reads format {FORMAT}; upgrade hipsec")
+
+
 def cautions_before(points: Sequence[Point]) -> list[str]:
     """What a user must be told before these run, each thing once."""
     return list(filter(None, dict.fromkeys(point.settings().caution() for point in points)))
@@ -126,12 +137,12 @@ def _runs(axes: Axes) -> int:
     return int(axes.get("runs", ["1"])[0])
 
 
-def _leaves(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+def leaves(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
     seen = set()
     for name, value in table.items():
         key = prefix + str(name).strip().lower()
         nested = isinstance(value, Mapping) and key != "case"
-        for leaf in _leaves(value, key + ".") if nested else [(key, value)]:  # type: ignore[arg-type]
+        for leaf in leaves(value, key + ".") if nested else [(key, value)]:  # type: ignore[arg-type]
             if leaf[0] in seen:
                 raise InputError(f"{leaf[0]} is given twice; keep one")
             seen.add(leaf[0])

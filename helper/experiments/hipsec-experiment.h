@@ -5,14 +5,21 @@
 
 #include "hipsec-settings.h"
 
+#include <functional>
+
 namespace ns3::hipsec
 {
+
+class Outside;
 
 struct RunOptions
 {
     uint64_t run = 1;
-    std::string pcapPrefix; ///< no captures if empty
-    bool detail = false;    ///< whether to fill in a result's charges and steps
+    std::string pcapPrefix;                    ///< no captures if empty
+    bool detail = false;                       ///< whether to fill in a result's charges and steps
+    bool logKeys = true;                       ///< beside the captures
+    Outside* outside{};                        ///< in an emulation
+    std::function<void(Record&)> addColumns{}; ///< at the end of a load
 };
 
 struct Result

@@ -96,9 +96,11 @@ class Handshake
                     {
                         return;
                     }
-                    const bool status = summary.source.port == enrolment::STATUS_PORT ||
-                                        summary.destination.port == enrolment::STATUS_PORT ||
-                                        m_settings.Is("enrolment", "warm");
+                    const bool status =
+                        summary.source.port == enrolment::STATUS_PORT ||
+                        summary.destination.port == enrolment::STATUS_PORT ||
+                        m_settings.Is("enrolment", "warm") ||
+                        AsksStatus(own == authority ? summary.destination.address : own);
                     const bool aside = own == authority || summary.destination.address == authority;
                     if (!summary.laterFragment)
                     {
@@ -107,6 +109,22 @@ class Handshake
                     }
                     m_bytes[*last] += packet->GetSize();
                 });
+    }
+
+    bool AsksStatus(const IpAddress& address) const
+    {
+        return std::ranges::any_of(m_bed.Managers(), [&](const Ptr<KeyManager>& manager) {
+            return AddressesOf(manager->GetObject<Node>())[0] == address &&
+                   manager->IsWaiting(Purpose::Revocation);
+        });
+    }
+
+    /// Nothing, if a wait is not over.
+    std::optional<double> Waited(Purpose purpose, const std::string& role)
+    {
+        return m_bed.Manager(role == "initiator" ? 1 : 0)->IsWaiting(purpose)
+                   ? std::nullopt
+                   : std::optional(Milliseconds(m_waits[{purpose, role}]));
     }
 
     void Note(const std::string& role, const KeyManager::Step& step)
@@ -173,16 +191,19 @@ class Handshake
         for (auto [name, purpose] :
              {std::pair{"enrolment", Purpose::Enrolment}, {"revocation", Purpose::Revocation}})
         {
+            const auto first = Waited(purpose, "initiator");
+            const auto second = Waited(purpose, "responder");
             record
-                .Add(
-                    Text(name, "_ms"),
-                    Milliseconds(m_waits[{purpose, "initiator"}] + m_waits[{purpose, "responder"}]))
+                .Add(Text(name, "_ms"),
+                     first && second ? std::optional(*first + *second) : std::nullopt)
                 .Add(Text(name, "_bytes"), m_bytes[purpose]);
         }
         for (const std::string role : ROLES)
         {
-            record.Add(role + "_enrolment_ms", Milliseconds(m_waits[{Purpose::Enrolment, role}]))
-                .Add(role + "_enrolment_cpu_mj", m_enrolmentUsage[role].Millijoules());
+            const auto waited = Waited(Purpose::Enrolment, role);
+            record.Add(role + "_enrolment_ms", waited)
+                .Add(role + "_enrolment_cpu_mj",
+                     waited ? m_enrolmentUsage[role].Millijoules() : std::nullopt);
         }
         // The stages of Khurri 2011, figure 5.2: the processing of each of the four packets.
         for (auto [column, message] :

@@ -20,6 +20,7 @@ class Load
   public:
     Load(const Settings& settings, const RunOptions& options)
         : m_detail(options.detail),
+          m_addColumns(options.addColumns),
           m_close(settings.Flag("load.close")),
           m_saturate(settings.Is("load.rate", "saturate")),
           m_arrivalRate(settings.Number("load.rate")),
@@ -77,11 +78,20 @@ class Load
             Simulator::Schedule(m_duration / 2, [this] { ConsiderWarm(); });
             Simulator::Schedule(m_duration, [this] { Finish(); });
         });
+        if (m_phase != Phase::Overtime) // an emulation that was ended early
+        {
+            m_duration = m_bed.Elapsed();
+            m_steady = false;
+            Finish();
+        }
         const double window = (m_duration - m_warmAt).GetSeconds();
-        m_result.record.Add(
-            "handshakes_per_s",
-            (m_saturate && m_steady ? m_cycleShares : static_cast<double>(m_latencies.size())) /
-                window);
+        const bool cutShort = m_straddling > 0 && m_bed.Elapsed() < 2 * m_duration;
+        const double rate =
+            (m_saturate && m_steady && !cutShort ? m_cycleShares
+                                                 : static_cast<double>(m_latencies.size())) /
+            window;
+        m_result.record.Add("handshakes_per_s",
+                            m_warmAt.IsZero() ? std::nullopt : std::optional(rate));
         return std::move(m_result);
     }
 
@@ -181,6 +191,7 @@ class Load
     void Finish()
     {
         Record& record = m_result.record;
+
         m_bed.AddCommonColumns(record, m_completed > 0);
         const Time busy = Responder()->GetUsage().Total() - m_busyAtWarm;
         const double capacity = Milliseconds(m_duration - m_warmAt) * Responder()->GetCores() *
@@ -196,9 +207,13 @@ class Load
         {
             m_result.charges = m_bed.Charges();
         }
+        if (m_addColumns)
+        {
+            m_addColumns(record);
+        }
         m_phase = Phase::Overtime;
         m_straddling = m_clients.size();
-        m_saturate&& m_steady ? void(Simulator::Stop(m_duration)) : Simulator::Stop();
+        (m_saturate && m_steady) ? void(Simulator::Stop(m_duration)) : Simulator::Stop();
     }
 
     /// By nearest rank.
@@ -221,6 +236,7 @@ class Load
     }
 
     bool m_detail;
+    std::function<void(Record&)> m_addColumns;
     bool m_close;
     bool m_saturate;
     double m_arrivalRate;

@@ -40,10 +40,11 @@ class Record
         return value ? Add(std::move(name), *value) : Add(std::move(name), std::monostate());
     }
 
-    /// Changes a cell that was added before.
+    /// Changes a cell, or adds it.
     void Set(std::string_view name, Value value)
     {
-        std::ranges::find(m_cells, name, &std::pair<std::string, Value>::first)->second =
+        const auto found = std::ranges::find(m_cells, name, &std::pair<std::string, Value>::first);
+        (found != m_cells.end() ? *found : m_cells.emplace_back(name, Value())).second =
             std::move(value);
     }
 

@@ -39,18 +39,35 @@ SimulationScope::~SimulationScope()
 Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiators)
     : m_scope(settings.Count("seed"), options.run),
       m_settings(std::move(settings)),
+      m_outside(options.outside),
       m_nodes(initiators + 1),
       m_authority(m_settings.NeedsAuthority() ? CreateObject<Node>() : nullptr)
 {
     InstallStack();
     InstallDevices();
-    InstallEsp();
+    if (m_authority)
+    {
+        // ns-3's 6LoWPAN uses a prefix as a mask, so this subnet shares no bit with 1 or 2.
+        m_links[0]->Extend(m_authority, m_settings.Span("authority_delay"), 4);
+    }
+    if (m_outside != nullptr)
+    {
+        m_outside->Wire(*this);
+    }
+    InstallEsp(options.pcapPrefix.empty());
     InstallAuthority();
     InstallProtocol();
+    if (m_outside != nullptr)
+    {
+        m_outside->Introduce(*this);
+    }
     if (!options.pcapPrefix.empty())
     {
         CapturePackets(options.pcapPrefix + "-responder.pcap", GetNode(0));
         CapturePackets(options.pcapPrefix + "-initiator.pcap", GetNode(1));
+    }
+    if (!options.pcapPrefix.empty() && options.logKeys)
+    {
         CaptureKeys(options.pcapPrefix + "-keys", m_nodes);
     }
 }
@@ -96,7 +113,7 @@ Testbed::InstallStack()
 }
 
 void
-Testbed::InstallEsp() const
+Testbed::InstallEsp(bool shortcuts) const
 {
     const Settings& s = m_settings;
     auto paysForPackets = [&](const char* role) {
@@ -109,7 +126,7 @@ Testbed::InstallEsp() const
         return;
     }
     EspHelper esp;
-    esp.SetAttribute("Shortcuts", BooleanValue(true));
+    esp.SetAttribute("Shortcuts", BooleanValue(shortcuts));
     esp.SetAttribute("Wpa", BooleanValue(s.Flag("link.wpa")));
     if (s.CarriesData())
     {
@@ -117,7 +134,7 @@ Testbed::InstallEsp() const
         esp.SetAttribute("RekeyAfter", TimeValue(s.Span("esp.rekey")));
         esp.SetAttribute("Lifetime", TimeValue(std::max(Hours(8), 2 * s.Span("esp.rekey"))));
     }
-    esp.Install(m_nodes);
+    esp.Install(Simulated());
 }
 
 void
@@ -160,14 +177,19 @@ Testbed::InstallAuthority()
     device.SetAttribute("Costs", StringValue(s.Get("costs")));
     device.SetAttribute("Estimates", StringValue(s.Get("estimates")));
     device.Install(m_authority);
-    // ns-3's 6LoWPAN uses a prefix as a mask, so this subnet shares no bit with 1 or 2.
-    m_links[0]->Extend(m_authority, s.Span("authority_delay"), 4);
     TrustHelper trust;
     trust.SetTtl(Seconds(std::floor(s.Span("dns.ttl").GetSeconds())));
+    if (m_outside != nullptr)
+    {
+        m_outside->Configure(trust);
+    }
     m_servers = trust.Install(m_authority);
     m_publishing = true;
-    Connect<const std::string&>(m_servers.kgc, "Published", [this](const std::string&) {
-        m_publishing = false;
+    Connect<const std::string&>(m_servers.kgc, "Published", [this](const std::string& failure) {
+        m_publishing =
+            failure.empty()
+                ? false
+                : throw std::runtime_error("the KGC could not publish its parameters: " + failure);
     });
     for (const Ptr<Registrar>& registrar :
          {Ptr<Registrar>(m_servers.kgc), Ptr<Registrar>(m_servers.ca)})
@@ -202,6 +224,10 @@ Testbed::InstallProtocol() const
         helper.SetAttribute("RetransmitTimeout", TimeValue(s.Span("retransmit.timeout")));
         helper.SetAttribute("RetransmitBackoff", DoubleValue(s.Number("retransmit.backoff")));
         helper.SetAttribute("RetransmitTries", UintegerValue(s.Count("retransmit.tries")));
+        if (m_outside != nullptr)
+        {
+            m_outside->Configure(helper);
+        }
     };
     if (s.Get("protocol").starts_with("hip"))
     {
@@ -212,7 +238,7 @@ Testbed::InstallProtocol() const
         hip.SetAttribute("PrecomputeR1", BooleanValue(s.Is("hip.r1", "precomputed")));
         hip.SetAttribute("EncryptHostId", BooleanValue(s.Flag("hip.encrypt_identity")));
         hip.SetAttribute("Stack", StringValue(s.Get("stack")));
-        hip.Install(m_nodes);
+        hip.Install(Simulated());
     }
     else if (!s.Is("protocol", "none"))
     {
@@ -222,7 +248,7 @@ Testbed::InstallProtocol() const
         ike.SetAttribute("Mobike", BooleanValue(s.Flag("ike.mobike")));
         ike.SetAttribute("CookieThreshold", UintegerValue(s.Count("ike.cookie_threshold")));
         ike.SetAttribute("FragmentSize", UintegerValue(s.Count("ike.fragment_size")));
-        ike.Install(m_nodes);
+        ike.Install(Simulated());
     }
 }
 
@@ -236,6 +262,40 @@ Ptr<KeyManager>
 Testbed::Manager(uint32_t i) const
 {
     return GetNode(i)->GetObject<KeyManager>();
+}
+
+NodeContainer
+Testbed::Simulated() const
+{
+    NodeContainer nodes;
+    for (uint32_t i = 0; i < m_nodes.GetN(); ++i)
+    {
+        if (m_outside == nullptr || !m_outside->IsReal(i == 0 ? "responder" : "initiator"))
+        {
+            nodes.Add(GetNode(i));
+        }
+    }
+    return nodes;
+}
+
+std::vector<Ptr<KeyManager>>
+Testbed::Managers() const
+{
+    std::vector<Ptr<KeyManager>> managers;
+    for (uint32_t i = 0; i < m_nodes.GetN(); ++i)
+    {
+        if (const auto manager = Manager(i))
+        {
+            managers.push_back(manager);
+        }
+    }
+    return managers;
+}
+
+bool
+Testbed::HasStarted() const
+{
+    return m_report != nullptr;
 }
 
 IpAddress
@@ -263,7 +323,7 @@ Testbed::GetLink(size_t i) const
 Address
 Testbed::ResponderName() const
 {
-    return Manager(0)->GetName();
+    return Manager(0) ? Manager(0)->GetName() : m_outside->ResponderName();
 }
 
 Ptr<Node>
@@ -294,6 +354,10 @@ Testbed::Run(const std::function<void()>& start)
     // After the nodes' own start-up, which is also scheduled for time zero.
     Simulator::Schedule(MilliSeconds(1), [&] { StartWhenReady(start); });
     Simulator::Run();
+    if (!HasStarted())
+    {
+        throw std::runtime_error("it was stopped before it began");
+    }
 }
 
 void

@@ -35,6 +35,24 @@ class SimulationScope
     SimulationScope& operator=(const SimulationScope&) = delete;
 };
 
+class Testbed;
+
+/// What an emulation adds to a testbed, in the order in which it is asked.
+class Outside
+{
+  public:
+    virtual ~Outside() = default;
+
+    /// Whether a real host plays this role, so that its node runs no protocol.
+    virtual bool IsReal(std::string_view role) const = 0;
+    virtual void Wire(Testbed& bed) = 0;
+    virtual void Configure(TrustHelper& helper) const = 0;
+    virtual void Configure(KeyManagerHelper& helper) const = 0;
+    virtual void Introduce(Testbed& bed) = 0;
+    /// If that is real.
+    virtual Address ResponderName() const = 0;
+};
+
 /// The network that the settings describe. Node 0 is the responder; the rest are initiators.
 class Testbed
 {
@@ -44,6 +62,8 @@ class Testbed
     Ptr<Node> GetNode(uint32_t i) const;
     /// Null under protocol=none.
     Ptr<KeyManager> Manager(uint32_t i) const;
+    /// Of the nodes that have one.
+    std::vector<Ptr<KeyManager>> Managers() const;
     /// Where applications reach a node.
     IpAddress ApplicationAddress(uint32_t i) const;
     /// A handover has a second one.
@@ -59,6 +79,7 @@ class Testbed
     void Run(const std::function<void()>& start);
     /// The columns and charges leave out all that went before. The battery is not refilled.
     void RestartClock();
+    bool HasStarted() const;
     /// Since the clock started.
     Time Elapsed() const;
 
@@ -72,8 +93,10 @@ class Testbed
   private:
     void InstallStack();
     void InstallDevices() const;
-    void InstallEsp() const;
+    void InstallEsp(bool shortcuts) const;
     void InstallAuthority();
+    /// Those that run the protocol.
+    NodeContainer Simulated() const;
     void InstallProtocol() const;
     Usage UsageOf(const std::string& role) const;
     std::optional<double> BatteryMah() const;
@@ -82,6 +105,7 @@ class Testbed
 
     SimulationScope m_scope;
     Settings m_settings;
+    Outside* m_outside;
     NodeContainer m_nodes;
     Ptr<Node> m_authority;
     TrustHelper::Servers m_servers;

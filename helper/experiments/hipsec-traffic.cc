@@ -73,10 +73,7 @@ Traffic::Finish(const std::optional<std::string>& failure)
     for (uint32_t i : {0, 1})
     {
         const auto esp = m_bed.GetNode(i)->GetObject<Esp>();
-        for (size_t reason = 0; esp && reason < ESP_DROP_KINDS; ++reason)
-        {
-            drops += esp->GetDrops(static_cast<EspDrop>(reason));
-        }
+        drops += esp ? esp->GetDrops() : 0;
     }
     const auto esp = m_bed.GetNode(1)->GetObject<Esp>();
     const bool flat = m_bed.GetNode(1)->GetObject<DevicePower>()->IsFlat();

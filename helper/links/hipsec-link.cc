@@ -94,11 +94,17 @@ Link::Extend(const Ptr<Node>& server, Time delay, uint8_t subnet)
     wire.ipv6
         ? route(Ipv6StaticRoutingHelper(), hub->GetObject<Ipv6>(), link->GetAddress(1).ToIpv6())
         : route(Ipv4StaticRoutingHelper(), hub->GetObject<Ipv4>(), link->GetAddress(1).ToIpv4());
+    RouteSpokes();
+    return link;
+}
+
+void
+Link::RouteSpokes() const
+{
     for (size_t i = 1; i < m_devices.GetN(); ++i)
     {
         RouteThroughHub(i);
     }
-    return link;
 }
 
 std::shared_ptr<Link>

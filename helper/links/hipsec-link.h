@@ -46,6 +46,9 @@ class Link
     /// A wire from this link's hub, which keeps its address, to a server behind it.
     std::shared_ptr<Link> Extend(const Ptr<Node>& server, Time delay, uint8_t subnet);
 
+    /// Gives each spoke a default route through the hub.
+    void RouteSpokes() const;
+
     /// Of the node at this place in the container.
     const IpAddress& GetAddress(size_t i) const;
     /// Whether every spoke has associated.

@@ -18,6 +18,7 @@ struct Puzzle
     Bytes prefix;
     size_t solutionBytes;
     unsigned difficulty;
+    bool littleEndian = false; ///< the low bits are those of the last eight bytes read backwards
 };
 
 struct PuzzleResult

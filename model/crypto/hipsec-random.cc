@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 #include <cryptopp/sha.h>
+#include <sys/random.h>
+#include <system_error>
 
 namespace ns3::hipsec
 {
@@ -55,6 +57,20 @@ double
 SeededRandom::Uniform()
 {
     return std::ldexp(static_cast<double>(Next() >> 12) + 0.5, -52);
+}
+
+void
+SystemRandom::Fill(std::span<uint8_t> out)
+{
+    while (!out.empty())
+    {
+        const ssize_t got = getrandom(out.data(), out.size(), 0);
+        if (got < 0 && errno != EINTR)
+        {
+            throw std::system_error(errno, std::generic_category(), "getrandom");
+        }
+        out = out.subspan(std::max<ssize_t>(got, 0));
+    }
 }
 
 } // namespace ns3::hipsec

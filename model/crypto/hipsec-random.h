@@ -35,6 +35,13 @@ class SeededRandom : public RandomSource
     uint64_t m_state;
 };
 
+/// The operating system's generator.
+class SystemRandom : public RandomSource
+{
+  public:
+    void Fill(std::span<uint8_t> out) override;
+};
+
 } // namespace ns3::hipsec
 
 #endif // HIPSEC_RANDOM_H

@@ -6,6 +6,7 @@
 #include "hipsec-real-schemes.h"
 #include "hipsec-symmetric.h"
 
+#include <bit>
 #include <cryptopp/cryptlib.h>
 #include <cryptopp/misc.h>
 
@@ -49,17 +50,12 @@ Agreement(const Algorithm& algorithm)
 }
 
 bool
-LowBitsAreZero(ByteView digest, unsigned bits)
+Solves(ByteView digest, const Puzzle& puzzle)
 {
-    for (unsigned bit = 0; bit < bits; ++bit)
-    {
-        if (bit / 8 >= digest.size() ||
-            ((digest[digest.size() - 1 - (bit / 8)] >> (bit % 8)) & 1) != 0)
-        {
-            return false;
-        }
-    }
-    return true;
+    const uint8_t* last = digest.last(8).data();
+    const uint64_t low = puzzle.littleEndian ? boost::endian::load_little_u64(last)
+                                             : boost::endian::load_big_u64(last);
+    return static_cast<unsigned>(std::countr_zero(low)) >= puzzle.difficulty;
 }
 
 } // namespace
@@ -153,7 +149,7 @@ RealProvider::Solve(const Puzzle& puzzle, uint64_t maxAttempts)
     for (uint64_t failed = 0; failed < maxAttempts; ++failed)
     {
         hash->CalculateDigest(digest.data(), input.data(), input.size());
-        if (LowBitsAreZero(digest, puzzle.difficulty))
+        if (Solves(digest, puzzle))
         {
             return {Copy(solution), failed + 1};
         }
@@ -165,8 +161,7 @@ RealProvider::Solve(const Puzzle& puzzle, uint64_t maxAttempts)
 bool
 RealProvider::Check(const Puzzle& puzzle, ByteView solution)
 {
-    return LowBitsAreZero(symmetric::Hash(*puzzle.hash, Concat({puzzle.prefix, solution})),
-                          puzzle.difficulty);
+    return Solves(symmetric::Hash(*puzzle.hash, Concat({puzzle.prefix, solution})), puzzle);
 }
 
 } // namespace ns3::hipsec

@@ -4,7 +4,9 @@
 
 #include "hipsec-carried-tags.h"
 #include "hipsec-esp.h"
+#include "hipsec-ip-vetting.h"
 
+#include "ns3/hipsec-seed.h"
 #include "ns3/inet-socket-address.h"
 #include "ns3/object-map.h"
 #include "ns3/simulator.h"
@@ -189,6 +191,10 @@ Esp::Decapsulate(Bytes bytes)
         if (!selector.Matches(flow) && !(tunnel.alias && tunnel.alias->Matches(flow)))
         {
             return EspDrop::WrongSelector;
+        }
+        if (IsEmulating())
+        {
+            ip::Vet(inner, !m_tap->IsOwn(flow.local.address));
         }
         if (!m_policies.empty() && Decide(flow).action == Action::Discard)
         {

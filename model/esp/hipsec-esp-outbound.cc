@@ -61,11 +61,13 @@ bool
 Esp::ClaimsForwarded(const IpAddress& source, const IpAddress& destination) const
 {
     return destination.IsRoutable() &&
-           (!m_stackCosts.empty() || std::ranges::any_of(m_policies, [&](const Policy& policy) {
-               const Selector& selector = policy.protection.selector;
-               return policy.action != Action::Bypass && selector.local.Contains(source) &&
-                      selector.remote.Contains(destination);
-           }));
+           (!m_stackCosts.empty() ||
+            (m_keying.forwards && m_keying.forwards({{source}, {destination}})) ||
+            std::ranges::any_of(m_policies, [&](const Policy& policy) {
+                const Selector& selector = policy.protection.selector;
+                return policy.action != Action::Bypass && selector.local.Contains(source) &&
+                       selector.remote.Contains(destination);
+            }));
 }
 
 void

@@ -15,6 +15,7 @@
 #include "ns3/uinteger.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace ns3
 {
@@ -118,7 +119,8 @@ Esp::GetTypeId()
                 MakeStringChecker())
             .AddAttribute("Shortcuts",
                           "Runs faster, but IP's trace sources and FlowMonitor miss packets, and "
-                          "TCP's TOS and TTL are fixed. Ignored when ns-3's checksums are on.",
+                          "TCP's TOS and TTL are fixed. Ignored when ns-3's checksums are on, "
+                          "except in an emulation.",
                           AT_INSTALL,
                           BooleanValue(false),
                           MakeBooleanAccessor(&Esp::m_shortcuts),
@@ -214,7 +216,7 @@ Esp::ChooseFidelity()
 {
     m_checksums = Node::ChecksumEnabled();
     m_meter->SetPacketStandIns(m_provider == "model" && !m_checksums);
-    if (m_shortcuts && !m_checksums)
+    if (m_shortcuts && (!m_checksums || IsEmulating()))
     {
         m_tap->TakeShortcuts([this](const Ptr<Packet>& packet) { Receive(packet); });
     }
@@ -329,6 +331,12 @@ Esp::Apply(const SaChange& change)
         [[fallthrough]];
     case SaChange::Kind::Abandon:
         DropWaiting(tunnel);
+        break;
+    case SaChange::Kind::RemoveOutbound:
+        if (tunnel.outbound && tunnel.outbound->Spi() == change.keys.spi)
+        {
+            tunnel.outbound.reset();
+        }
         break;
     case SaChange::Kind::RemoveInbound:
         if (std::erase(tunnel.inbound, change.keys.spi) > 0)
@@ -504,6 +512,12 @@ uint64_t
 Esp::GetDrops(EspDrop reason) const
 {
     return m_drops.at(static_cast<size_t>(reason));
+}
+
+uint64_t
+Esp::GetDrops() const
+{
+    return std::accumulate(m_drops.begin(), m_drops.end(), uint64_t{0});
 }
 
 uint64_t

@@ -47,6 +47,8 @@ class Esp : public Object
         std::function<void()> addressesChanged;
         /// Takes what comes to port 4500 and is not ESP.
         hipsec::IpReceiver::Handler notEsp;
+        /// Whether traffic between other hosts is for `resolve` to decide.
+        std::function<bool(const hipsec::Flow&)> forwards;
     };
 
     using DropCallback = void (*)(Ptr<const Packet> packet, hipsec::EspDrop reason);
@@ -70,6 +72,7 @@ class Esp : public Object
     void Apply(const hipsec::SaChange& change);
 
     uint64_t GetDrops(hipsec::EspDrop reason) const;
+    uint64_t GetDrops() const;
     /// How many outbound SAs have taken over from an earlier one.
     uint64_t GetRekeys() const;
     /// Whether it has asked for keys and not got them yet.

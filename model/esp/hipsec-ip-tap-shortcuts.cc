@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 // A protected packet crosses ns-3's IP layer twice at each end, which is much of what it costs to
-// simulate. These leave out the crossings that change nothing, for TCP and ESP.
+// simulate. These leave out the crossings that change nothing, for TCP, ESP and what a gateway
+// forwards.
 
 #include "hipsec-ip-tap.h"
 
@@ -73,6 +74,13 @@ void
 IpTap::TakeShortcuts(std::function<void(const Ptr<Packet>&)> esp)
 {
     m_espShortcut = std::move(esp);
+    // The headers that we give TCP have no checksums, and a gateway's way is for real hosts'
+    // packets.
+    m_forwardsItself = Node::ChecksumEnabled();
+    if (m_forwardsItself)
+    {
+        return;
+    }
     m_tcp = m_node->GetObject<TcpL4Protocol>();
     auto around = [this](const auto& down) {
         return [this, down](const Ptr<Packet>& segment,
@@ -135,6 +143,58 @@ IpTap::ShortcutToTcp(const Ptr<Packet>& packet) const
     to.IsV4() ? m_tcp->Receive(packet, TcpIn(from.ToIpv4(), to.ToIpv4(), *packet), m_interface4)
               : m_tcp->Receive(packet, TcpIn(from.ToIpv6(), to.ToIpv6(), *packet), m_interface6);
     return true;
+}
+
+std::optional<Ipv4Header>
+IpTap::NextHopHeader(const Packet& packet) const
+{
+    uint8_t first = 0;
+    Ipv4Header header;
+    if (!m_forwardsItself || packet.CopyData(&first, 1) != 1 || first != 0x45 ||
+        packet.PeekHeader(header) == 0 || header.GetTtl() <= 1 ||
+        IsOwn(IpAddress(header.GetDestination())))
+    {
+        return std::nullopt;
+    }
+    header.SetTtl(header.GetTtl() - 1);
+    header.EnableChecksum();
+    return header;
+}
+
+bool
+IpTap::ShortcutToTunnel(const Ptr<NetDevice>& device, const Packet& packet) const
+{
+    const auto header = NextHopHeader(packet);
+    if (!header ||
+        !m_hooks.forwarded(IpAddress(header->GetSource()), IpAddress(header->GetDestination())))
+    {
+        return false;
+    }
+    if (const int32_t interface = m_ipv4->GetInterfaceForDevice(device);
+        !m_ipv4->IsUp(interface) || !m_ipv4->IsForwarding(interface))
+    {
+        return false;
+    }
+    const Ptr<Packet> onward =
+        packet.CreateFragment(ip::HeaderBytes(true), header->GetPayloadSize());
+    onward->AddHeader(*header);
+    m_hooks.outbound(onward);
+    return true;
+}
+
+bool
+IpTap::ShortcutFromTunnel(const Ptr<Packet>& packet) const
+{
+    const auto header = NextHopHeader(*packet);
+    Socket::SocketErrno error{};
+    const auto route =
+        header ? m_realRouting4->RouteOutput(packet, *header, nullptr, error) : nullptr;
+    if (route)
+    {
+        packet->RemoveAtStart(ip::HeaderBytes(true));
+        m_ipv4->SendWithHeader(packet, *header, route);
+    }
+    return route != nullptr;
 }
 
 } // namespace ns3::hipsec

@@ -183,7 +183,8 @@ IpTap::Receive(Ptr<NetDevice> device,
         return;
     }
     auto admit = [=, this] {
-        if (protocol == ETHERTYPE_ARP || !ShortcutToEsp(device, *packet))
+        if (protocol == ETHERTYPE_ARP ||
+            !(ShortcutToEsp(device, *packet) || (v4 && ShortcutToTunnel(device, *packet))))
         {
             m_trafficControl->Receive(device, packet, protocol, from, to, type);
         }
@@ -194,6 +195,10 @@ IpTap::Receive(Ptr<NetDevice> device,
 void
 IpTap::AddInnerAddress(const IpAddress& address)
 {
+    if (IsOwn(address))
+    {
+        return;
+    }
     if (m_ipv4 && address.IsV4())
     {
         m_innerAddresses.push_back(address);
@@ -215,10 +220,16 @@ IpTap::HasAddress(const IpAddress& address) const
     return std::ranges::count(m_addresses, address) > 0;
 }
 
+bool
+IpTap::IsOwn(const IpAddress& address) const
+{
+    return HasAddress(address) || std::ranges::count(m_innerAddresses, address) > 0;
+}
+
 void
 IpTap::Deliver(const Ptr<Packet>& packet, bool v4) const
 {
-    if (ShortcutToTcp(packet))
+    if (ShortcutToTcp(packet) || (v4 && ShortcutFromTunnel(packet)))
     {
         return;
     }

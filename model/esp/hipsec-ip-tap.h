@@ -13,6 +13,7 @@
 
 namespace ns3
 {
+class Ipv4Header;
 class Ipv4Interface;
 class Ipv4L3Protocol;
 class Ipv4RoutingProtocol;
@@ -63,6 +64,8 @@ class IpTap : public Object
     void AddInnerAddress(const IpAddress& address);
     /// On a real interface that is up.
     bool HasAddress(const IpAddress& address) const;
+    /// One of those, or an inner one.
+    bool IsOwn(const IpAddress& address) const;
     /// Hands a decrypted packet to the stack.
     void Deliver(const Ptr<Packet>& packet, bool v4) const;
     /// As SendIp, but quicker.
@@ -82,6 +85,10 @@ class IpTap : public Object
                  NetDevice::PacketType type);
     bool ShortcutToEsp(const Ptr<NetDevice>& device, const Packet& packet) const;
     bool ShortcutToTcp(const Ptr<Packet>& packet) const;
+    bool ShortcutToTunnel(const Ptr<NetDevice>& device, const Packet& packet) const;
+    bool ShortcutFromTunnel(const Ptr<Packet>& packet) const;
+    /// Of a plain IPv4 packet that is to be forwarded.
+    std::optional<Ipv4Header> NextHopHeader(const Packet& packet) const;
     void DisplaceStack() const;
     void InterfacesChanged();
 
@@ -98,6 +105,7 @@ class IpTap : public Object
     EventId m_notice;
     // Empty without shortcuts.
     std::function<void(const Ptr<Packet>&)> m_espShortcut;
+    bool m_forwardsItself = false;
     Ptr<TcpL4Protocol> m_tcp;
     Ptr<Ipv4Interface> m_interface4;
     Ptr<Ipv6Interface> m_interface6;

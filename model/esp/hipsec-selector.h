@@ -105,8 +105,9 @@ struct SaChange
         Remove,  ///< all SAs of the selector; if `keys` has an SPI, only while that is the outbound
                  ///< one
         Abandon, ///< the negotiation has failed; the SAs that there are stay
-        RemoveInbound, ///< the one with the SPI in `keys`
-        AddAddress,    ///< the peer has lent us the selector's local address
+        RemoveInbound,  ///< the one with the SPI in `keys`
+        RemoveOutbound, ///< if it still has this SPI
+        AddAddress,     ///< the peer has lent us the selector's local address
     };
 
     Kind kind;

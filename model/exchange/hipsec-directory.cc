@@ -2,7 +2,9 @@
 
 #include "hipsec-directory.h"
 
+#include "ns3/hipsec-dns-message.h"
 #include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-key-file.h"
 #include "ns3/hipsec-seed.h"
 #include "ns3/hipsec-text.h"
 #include "ns3/simulation-singleton.h"
@@ -71,6 +73,46 @@ Directory::Trust() const
     return m_trust;
 }
 
+Authority&
+Directory::AuthorityFrom(const std::string& certificateFile, const std::string& keyFile)
+{
+    const std::string label = "file " + keyFile;
+    if (!m_authorities.contains(label))
+    {
+        m_authorities.try_emplace(label,
+                                  MakeProvider("real", RandomFor(label)),
+                                  ReadKeyFile(keyFile),
+                                  ReadCertificateFile(certificateFile));
+    }
+    Authority& authority = m_authorities.at(label);
+    return authority.HasCertificate()
+               ? authority
+               : throw InputError(keyFile + ": this is not the key of a certificate in " +
+                                  certificateFile + "; give the CA's own");
+}
+
+std::shared_ptr<const TrustStore>
+Directory::TrustFrom(const std::string& file)
+{
+    auto& store = m_trustByFile[file];
+    if (!store)
+    {
+        const auto roots = ReadCertificateFile(file);
+        store = std::make_shared<TrustStore>(Epoch());
+        for (const Bytes& root : roots)
+        {
+            store->Add(root);
+        }
+    }
+    return store;
+}
+
+int64_t
+Directory::Epoch()
+{
+    return Date() - Simulator::Now().ToInteger(Time::S);
+}
+
 std::map<std::string, Authority>&
 Directory::Authorities()
 {
@@ -124,9 +166,18 @@ Directory::FindMember(const std::string& name) const
 }
 
 int64_t
-Directory::Date() const
+Directory::Date()
 {
-    return m_epoch + Simulator::Now().ToInteger(Time::S);
+    return IsEmulating() ? std::time(nullptr)
+                         : SIMULATION_EPOCH + Simulator::Now().ToInteger(Time::S);
+}
+
+bool
+Directory::Services::IsAt(const Endpoint& endpoint) const
+{
+    return endpoint == Endpoint{nameServer, dns::PORT} ||
+           (endpoint.address == authority && endpoint.port >= enrolment::KGC_PORT &&
+            endpoint.port <= enrolment::STATUS_PORT);
 }
 
 } // namespace ns3::hipsec

@@ -29,6 +29,8 @@ class Directory
         IpAddress authority; ///< of the KGC and the CA
         std::string name;    ///< their name in DNS
         Time ttl;
+
+        bool IsAt(const Endpoint& endpoint) const;
     };
 
     /// A node that may enrol, and with whom.
@@ -71,9 +73,13 @@ class Directory
     Authority& AuthorityFor(const std::string& provider,
                             const Algorithm& algorithm,
                             unsigned depth);
+    /// The user's own, from PEM files. Throws InputError.
+    Authority& AuthorityFrom(const std::string& certificateFile, const std::string& keyFile);
     std::map<std::string, Authority>& Authorities();
     /// All those CAs.
     std::shared_ptr<const TrustStore> Trust() const;
+    /// The CAs of a PEM file. Throws InputError.
+    std::shared_ptr<const TrustStore> TrustFrom(const std::string& file);
     /// The key generation centre, likewise.
     Centre& CentreFor(const std::string& provider, const Algorithm& algorithm);
     std::map<std::string, Centre>& Centres();
@@ -85,17 +91,19 @@ class Directory
     const Member* FindMember(const std::string& name) const;
 
     /// Now, in seconds since 1970.
-    int64_t Date() const;
+    static int64_t Date();
 
   private:
+    static int64_t Epoch();
+
     std::deque<Entry> m_entries;
     std::map<IpAddress, const Entry*> m_byAddress;
     std::map<std::string, Authority> m_authorities;
     std::map<std::string, Centre> m_centres;
     std::optional<Services> m_services;
     std::map<std::string, Member> m_members;
-    int64_t m_epoch = SIMULATION_EPOCH;
-    std::shared_ptr<TrustStore> m_trust = std::make_shared<TrustStore>();
+    std::map<std::string, std::shared_ptr<TrustStore>> m_trustByFile;
+    std::shared_ptr<TrustStore> m_trust = std::make_shared<TrustStore>(Epoch());
 };
 
 } // namespace ns3::hipsec

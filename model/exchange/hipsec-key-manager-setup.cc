@@ -128,6 +128,31 @@ KeyManager::GetTypeId()
                 EnumValue(Enrolment::Warm),
                 MakeEnumAccessor<Enrolment>(&KeyManager::m_enrolment),
                 MakeEnumChecker(Enrolment::Warm, "warm", Enrolment::Cold, "cold"))
+            .AddAttribute(
+                "KeyFile",
+                "Its private key in PEM, which is made and stored if the file is not there.",
+                AT_INSTALL,
+                StringValue(""),
+                MakeStringAccessor(&KeyManager::m_keyFile),
+                MakeStringChecker())
+            .AddAttribute("CertificateFile",
+                          "Its certificate in PEM, and then those of the CAs below the root.",
+                          AT_INSTALL,
+                          StringValue(""),
+                          MakeStringAccessor(&KeyManager::m_certificateFile),
+                          MakeStringChecker())
+            .AddAttribute("CaFile",
+                          "The CAs that it trusts, in PEM, in place of the simulation's own.",
+                          AT_INSTALL,
+                          StringValue(""),
+                          MakeStringAccessor(&KeyManager::m_caFile),
+                          MakeStringChecker())
+            .AddAttribute("CaKeyFile",
+                          "The key of one of those, which then certifies this node.",
+                          AT_INSTALL,
+                          StringValue(""),
+                          MakeStringAccessor(&KeyManager::m_caKeyFile),
+                          MakeStringChecker())
             .AddAttribute("Cautions",
                           "Whether it says on standard error that a real scheme is forgeable.",
                           AT_INSTALL,
@@ -250,6 +275,11 @@ KeyManager::Install(Ptr<Node> node)
             Text("node ", node->GetId(), " already runs HIP or IKE; a node takes one of them"));
     }
     ReadChoices();
+    if (IsEmulating() && m_provider != "real")
+    {
+        throw InputError("anyone can forge the model provider's signatures, so an emulation needs "
+                         "Crypto to be real");
+    }
     m_meter = std::make_unique<Meter>(
         MakeProvider(m_provider, RandomFor(Text("traffic of node ", node->GetId()))),
         [this](const Algorithm& hash, Duration span) { return m_cpu->AttemptsWithin(hash, span); });
@@ -309,7 +339,8 @@ KeyManager::ConnectEsp()
                       [this](const Protection& protection) { Acquire(protection, true); },
                       std::bind_front(&KeyManager::AliasOf, this),
                       moved,
-                      std::bind_front(&KeyManager::Deliver, this)});
+                      std::bind_front(&KeyManager::Deliver, this),
+                      std::bind_front(&KeyManager::Forwards, this)});
 }
 
 Surroundings
@@ -328,6 +359,12 @@ std::optional<Selector>
 KeyManager::AliasOf(const Protection& /*protection*/) const
 {
     return std::nullopt;
+}
+
+bool
+KeyManager::Forwards(const Flow& /*flow*/) const
+{
+    return false;
 }
 
 void

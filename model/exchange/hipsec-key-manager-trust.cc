@@ -5,10 +5,12 @@
 #include "hipsec-key-manager.h"
 
 #include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-key-file.h"
 #include "ns3/hipsec-seed.h"
 #include "ns3/hipsec-text.h"
 #include "ns3/simulator.h"
 
+#include <filesystem>
 #include <iostream>
 
 namespace ns3
@@ -24,13 +26,43 @@ constexpr size_t MOST_HELD = 4096;
 
 } // namespace
 
+KeyPair
+KeyManager::MakeKey(ByteView identity) const
+{
+    const Algorithm& algorithm = *m_choices.identity;
+    if (m_provider != "real" && !(m_keyFile + m_certificateFile + m_caFile).empty())
+    {
+        throw InputError("keys and certificates in files need Crypto to be real");
+    }
+    if (std::error_code ignored; !std::filesystem::exists(m_keyFile, ignored))
+    {
+        KeyPair key = MakeProvider(m_provider, RandomFor("identity of " + HostName()))
+                          ->GenerateKeyPair(algorithm, identity);
+        if (!m_keyFile.empty())
+        {
+            WriteKeyFile(m_keyFile, key);
+        }
+        return key;
+    }
+    KeyPair key = ReadKeyFile(m_keyFile);
+    if (key.publicKey.algorithm != &algorithm)
+    {
+        throw InputError(Text(m_keyFile,
+                              " holds a key of ",
+                              key.publicKey.algorithm->name,
+                              ", not ",
+                              algorithm.name,
+                              "; set auth (Identity) to that"));
+    }
+    return key;
+}
+
 Credentials
 KeyManager::MakeCredentials(ByteView identity) const
 {
     const Algorithm& algorithm = *m_choices.identity;
     Credentials credentials;
-    credentials.key = MakeProvider(m_provider, RandomFor("identity of " + HostName()))
-                          ->GenerateKeyPair(algorithm, identity);
+    credentials.key = MakeKey(identity);
     credentials.accepted = Catalogue::Builtin().All({AlgorithmKind::Signature});
     // Certificateless keys mean something only to those who share their key generation centre.
     std::erase_if(credentials.accepted,
@@ -60,13 +92,33 @@ KeyManager::Certify(Credentials& credentials, std::vector<AltName> names, bool p
         (m_certificates == Certificates::Auto && protocolNeedsOne && signs &&
          !algorithm.certificateless))
     {
-        member.authority = &directory.AuthorityFor(m_provider, algorithm, m_chainDepth);
-        credentials.chain = member.authority->GetMeter().Uncharged([&] {
-            return member.authority->Issue(credentials.key.publicKey,
-                                           HostName(),
-                                           member.applicant.altNames);
-        });
-        credentials.trust = directory.Trust();
+        if (m_caFile.empty() != (m_caKeyFile + m_certificateFile).empty())
+        {
+            throw InputError(
+                "a CaFile goes with a CertificateFile or a CaKeyFile; give both or neither");
+        }
+        if (m_certificateFile.empty())
+        {
+            member.authority = m_caFile.empty()
+                                   ? &directory.AuthorityFor(m_provider, algorithm, m_chainDepth)
+                                   : &directory.AuthorityFrom(m_caFile, m_caKeyFile);
+            credentials.chain = member.authority->GetMeter().Uncharged([&] {
+                return member.authority->Issue(credentials.key.publicKey,
+                                               HostName(),
+                                               member.applicant.altNames);
+            });
+        }
+        else
+        {
+            credentials.chain = ReadCertificateFile(m_certificateFile);
+            if (Certificate::Parse(credentials.chain[0], credentials.accepted).key.value !=
+                credentials.key.publicKey.value)
+            {
+                throw InputError(m_certificateFile + ": its first certificate is not for this "
+                                                     "node's key; give the matching key file");
+            }
+        }
+        credentials.trust = m_caFile.empty() ? directory.Trust() : directory.TrustFrom(m_caFile);
     }
     member.centre =
         algorithm.certificateless ? &directory.CentreFor(m_provider, algorithm) : nullptr;
@@ -107,9 +159,17 @@ KeyManager::Certify(Credentials& credentials, std::vector<AltName> names, bool p
 }
 
 bool
+KeyManager::IsWaiting(Purpose purpose) const
+{
+    return purpose == Purpose::Enrolment ? !m_awaitingEnrolment.empty() : !m_awaitingStatus.empty();
+}
+
+bool
 KeyManager::Holds(const Input& input)
 {
-    const auto checking = m_awaitingStatus.find(input.peer);
+    // What comes under our own name concerns every peer.
+    const auto checking =
+        input.peer == m_entry->name ? m_awaitingStatus.begin() : m_awaitingStatus.find(input.peer);
     const bool enrolling =
         input.refuse && (!m_awaitingEnrolment.empty() || !m_enroller->IsCurrent());
     if (checking == m_awaitingStatus.end() && !enrolling)
@@ -137,8 +197,8 @@ KeyManager::Holds(const Input& input)
 void
 KeyManager::Enrolled(Time began, const Failure& failure)
 {
-    m_waitedTrace(Purpose::Enrolment, Simulator::Now() - began);
-    auto release = [this, failure] {
+    auto release = [this, began, failure] {
+        m_waitedTrace(Purpose::Enrolment, Simulator::Now() - began);
         for (Input& input : std::exchange(m_awaitingEnrolment, {}))
         {
             const auto refuse = std::exchange(input.refuse, {});
@@ -172,7 +232,10 @@ KeyManager::ApplyIfGood(const IpAddress& peer, const Output& output, const Certi
                 Output refusal = m_core->Poll();
                 for (const SaChange& change : output.sas)
                 {
-                    refusal.sas.push_back({SaChange::Kind::Abandon, change.protection});
+                    using enum SaChange::Kind;
+                    const bool removes = change.kind == Remove || change.kind == RemoveInbound ||
+                                         change.kind == RemoveOutbound;
+                    refusal.sas.push_back(removes ? change : SaChange{Abandon, change.protection});
                 }
                 refusal.events.push_back({Event::Kind::Failed, peer, *failure});
                 std::erase_if(held, [](const Input& input) { return !input.essential; });

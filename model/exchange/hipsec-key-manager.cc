@@ -117,7 +117,8 @@ KeyManager::Submit(Input input)
         }
         output = m_core->Poll();
         toCheck = std::exchange(m_toCheck, {});
-        if (output->Has(Event::Kind::Dropped) || output->Has(Event::Kind::Failed))
+        if (!output->Has(Event::Kind::Established) &&
+            (output->Has(Event::Kind::Dropped) || output->Has(Event::Kind::Failed)))
         {
             toCheck.reset(); // the peer has not shown that it has the certificate's key
         }

@@ -47,6 +47,11 @@ class KeyManager : public Object
     /// Loses all state about the peer without a word, as a restart would.
     void Forget(const Address& peer);
 
+    /// Makes it a gateway between two prefixes, such as "10.1.0.0/16". The peer needs the reverse.
+    virtual void AddTunnel(const std::string& local,
+                           const std::string& remote,
+                           const Address& peer) = 0;
+
     /// What peers pass to Connect.
     Address GetName() const;
     /// The addresses that applications use, which stay the same when the node moves: in HIP its
@@ -55,6 +60,8 @@ class KeyManager : public Object
     Ipv6Address GetInnerIpv6() const;
     /// How many associations it holds state for, finished or not.
     size_t GetAssociationCount() const;
+    /// Whether an enrolment, or a query about revocation, is under way.
+    bool IsWaiting(hipsec::Purpose purpose) const;
     /// Of the weaker of its identity and its first-choice key exchange.
     uint32_t GetSecurityBits() const;
     /// Whether its first-choice algorithms all have standard code points in the protocol.
@@ -101,6 +108,8 @@ class KeyManager : public Object
     virtual std::optional<hipsec::Protection> Resolve(const hipsec::Flow& flow) const = 0;
     /// What Connect asks for.
     virtual hipsec::Protection ProtectionFor(const hipsec::IpAddress& peer) const = 0;
+    /// As Esp::Keying::forwards.
+    virtual bool Forwards(const hipsec::Flow& flow) const;
     /// As Esp::Keying::alias.
     virtual std::optional<hipsec::Selector> AliasOf(const hipsec::Protection& protection) const;
     /// Adds what a job costs beyond its cryptography.
@@ -158,6 +167,7 @@ class KeyManager : public Object
     void Change(const hipsec::TimerChange& change);
     void Raise(const hipsec::Event& event);
 
+    hipsec::KeyPair MakeKey(hipsec::ByteView identity) const;
     /// Whether the input has to wait, in which case it is kept.
     bool Holds(const Input& input);
     void Enrolled(Time began, const hipsec::Failure& failure);
@@ -178,6 +188,10 @@ class KeyManager : public Object
     bool m_revocation{};
     Enrolment m_enrolment{};
     bool m_cautions{};
+    std::string m_keyFile;
+    std::string m_certificateFile;
+    std::string m_caFile;
+    std::string m_caKeyFile;
     Time m_timeout;
     double m_backoff{};
     uint32_t m_tries{};

@@ -18,18 +18,20 @@ MacType(ByteView hostId)
 }
 
 Param
-SignatureType(const Message& message)
+SignatureType(const Message& message, const Habits& habits)
 {
-    return message.GetType() == Type::R1 ? Param::Signature2 : Param::Signature;
+    return message.GetType() == Type::R1 || (message.GetType() == Type::R2 && habits.r2Signature2)
+               ? Param::Signature2
+               : Param::Signature;
 }
 
 /// An R1 is signed without what depends on the initiator, so that it can be made ahead of time.
 Bytes
-SignedBytes(const Message& message)
+SignedBytes(const Message& message, const Habits& habits)
 {
     if (message.GetType() != Type::R1)
     {
-        return message.Covered(Param::Signature);
+        return message.Covered(SignatureType(message, habits));
     }
     Message blank = message;
     blank.SetReceiver({});
@@ -79,22 +81,22 @@ MacIsValid(Meter& meter,
 }
 
 void
-AddSignature(Meter& meter, Message& message, const KeyPair& key)
+AddSignature(Meter& meter, Message& message, const KeyPair& key, const Habits& habits)
 {
-    message.Add(SignatureType(message),
+    message.Add(SignatureType(message, habits),
                 Concat({SignaturePrefix(message.Version(), *key.publicKey.algorithm),
-                        meter.Sign(key, FormOf(message), SignedBytes(message))}));
+                        meter.Sign(key, FormOf(message), SignedBytes(message, habits))}));
 }
 
 bool
-SignatureIsValid(Meter& meter, const Message& message, const PublicKey& key)
+SignatureIsValid(Meter& meter, const Message& message, const PublicKey& key, const Habits& habits)
 {
     const Bytes prefix = SignaturePrefix(message.Version(), *key.algorithm);
-    const ByteView contents = message.Find(SignatureType(message)).value_or(ByteView());
+    const ByteView contents = message.Find(SignatureType(message, habits)).value_or(ByteView());
     return contents.size() > prefix.size() && Equal(contents.first(prefix.size()), prefix) &&
            meter.Verify(key,
                         FormOf(message),
-                        SignedBytes(message),
+                        SignedBytes(message, habits),
                         contents.subspan(prefix.size()));
 }
 

@@ -3,6 +3,7 @@
 #ifndef HIPSEC_HIP_AUTH_H
 #define HIPSEC_HIP_AUTH_H
 
+#include "hipsec-hip-habits.h"
 #include "hipsec-hip-parameters.h"
 
 #include "ns3/hipsec-credentials.h"
@@ -24,8 +25,11 @@ bool MacIsValid(Meter& meter,
                 ByteView hostId = {});
 
 /// HIP_SIGNATURE, or in an R1 HIP_SIGNATURE_2 (RFC 7401 section 6.4.2).
-void AddSignature(Meter& meter, Message& message, const KeyPair& key);
-bool SignatureIsValid(Meter& meter, const Message& message, const PublicKey& key);
+void AddSignature(Meter& meter, Message& message, const KeyPair& key, const Habits& habits = {});
+bool SignatureIsValid(Meter& meter,
+                      const Message& message,
+                      const PublicKey& key,
+                      const Habits& habits = {});
 
 /// The contents of an ENCRYPTED parameter that holds a HOST_ID (RFC 7401 section 5.2.18).
 Bytes EncryptHostId(Meter& meter, const Algorithm& cipher, ByteView key, ByteView hostId);

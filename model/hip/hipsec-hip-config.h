@@ -3,6 +3,7 @@
 #ifndef HIPSEC_HIP_CONFIG_H
 #define HIPSEC_HIP_CONFIG_H
 
+#include "hipsec-hip-habits.h"
 #include "hipsec-hip-message.h"
 
 #include "ns3/hipsec-core.h"
@@ -15,6 +16,7 @@ namespace ns3::hipsec::hip
 struct Config
 {
     unsigned version = 2;
+    Habits habits;
     Credentials credentials;
     Algorithms groups;
     Algorithms ciphers;

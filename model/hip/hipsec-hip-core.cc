@@ -271,6 +271,14 @@ HipCore::Expect(const Message& message, std::initializer_list<State> states)
     return found->second;
 }
 
+ByteView
+HipCore::MacKey(const Message& message, const Association& association, bool outbound) const
+{
+    const bool swapped = m_config.habits.swappedMacKeys &&
+                         (message.GetType() == Type::I2 || message.GetType() == Type::R2);
+    return (outbound != swapped ? association.keys.hip.out : association.keys.hip.in).integrity;
+}
+
 void
 HipCore::Protect(Message& message, const Association& association)
 {
@@ -279,8 +287,8 @@ HipCore::Protect(Message& message, const Association& association)
             ? EncodeParam(Param::HostId,
                           EncodeHostId(m_config.version, m_config.credentials.key.publicKey))
             : Bytes();
-    AddMac(m_meter, message, *association.source.rhash, association.keys.hip.out.integrity, hostId);
-    AddSignature(m_meter, message, m_config.credentials.key);
+    AddMac(m_meter, message, *association.source.rhash, MacKey(message, association, true), hostId);
+    AddSignature(m_meter, message, m_config.credentials.key, m_config.habits);
 }
 
 void
@@ -292,12 +300,12 @@ HipCore::Authenticate(const Message& message,
     if (!MacIsValid(m_meter,
                     message,
                     *association.source.rhash,
-                    association.keys.hip.in.integrity,
+                    MacKey(message, association, false),
                     hostId))
     {
         throw Refusal(Notice::MacFailed);
     }
-    if (signatureToo && !SignatureIsValid(m_meter, message, association.peerKey))
+    if (signatureToo && !SignatureIsValid(m_meter, message, association.peerKey, m_config.habits))
     {
         throw Refusal(Notice::AuthenticationFailed);
     }
@@ -384,7 +392,11 @@ HipCore::ChangeSa(const Association& association,
     Core::ChangeSa(
         {kind,
          {Selector::Between(m_hit, association.peer), m_config.espMode, association.peer},
-         {spi, spi != 0 ? association.espSuite : nullptr, keys.encryption, keys.integrity, true},
+         {spi,
+          spi != 0 ? &m_config.habits.EspSuite(*association.espSuite) : nullptr,
+          keys.encryption,
+          keys.integrity,
+          !m_config.habits.shortSequence},
          association.path,
          association.updates.challenge.empty()});
 }

@@ -96,6 +96,7 @@ class HipCore : public Core
     static Datagram Seal(const Message& message, const Path& path);
     /// The association with the sender, if it is in one of the states. Throws Malformed.
     Association& Expect(const Message& message, std::initializer_list<State> states);
+    ByteView MacKey(const Message& message, const Association& association, bool outbound) const;
     /// Adds, or checks, the MAC and the signature of a message within an association.
     void Protect(Message& message, const Association& association);
     void Authenticate(const Message& message,

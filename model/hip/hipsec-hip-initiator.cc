@@ -169,8 +169,8 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
 
     const Algorithm& rhash = HashOf(version, next.peer);
     auto puzzle = PuzzleParam::Parse(r1.Get(Param::Puzzle), PuzzleBytes(version, rhash), 0);
-    const auto j =
-        m_meter.Solve(MakePuzzle(rhash, puzzle, m_hit, next.peer), PuzzleLifetime(puzzle.lifetime));
+    const auto j = m_meter.Solve(MakePuzzle(rhash, puzzle, m_hit, next.peer, m_config.habits),
+                                 PuzzleLifetime(puzzle.lifetime));
     if (!j)
     {
         Fail(next, "the puzzle was not solved within its lifetime");
@@ -185,7 +185,8 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
     const auto services = r1.Find(Param::RegInfo).value_or(ByteView());
     next.offersRendezvous =
         services.size() > 2 && std::ranges::count(services.subspan(2), RENDEZVOUS) > 0;
-    next.source = {version, &rhash, m_hit, next.peer, secret, puzzle.i, puzzle.j};
+    next.source =
+        {version, &rhash, m_hit, next.peer, m_config.habits.Secret(secret), puzzle.i, puzzle.j};
     next.keys = SessionKeys::Derive(m_meter, next.source, *cipher, *next.espSuite, std::nullopt);
     next.inboundSpi = NewSpi(m_meter);
 

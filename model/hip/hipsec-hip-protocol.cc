@@ -84,6 +84,12 @@ HipProtocol::GetTypeId()
                           BooleanValue(false),
                           MakeBooleanAccessor(&HipProtocol::m_rendezvousServer),
                           MakeBooleanChecker())
+            .AddAttribute("Peer",
+                          "Whose departures from the RFCs it follows: rfc, cutehip or openhip.",
+                          AT_INSTALL,
+                          StringValue("rfc"),
+                          MakeStringAccessor(&HipProtocol::m_habits),
+                          MakeStringChecker())
             .AddAttribute("Stack",
                           "The daemon whose overhead is charged: none, hipl or openhip.",
                           AT_INSTALL,
@@ -129,6 +135,7 @@ HipProtocol::Start(Meter& meter)
 
     hip::Config config;
     config.version = m_version;
+    config.habits = hip::Habits::Of(m_habits, m_version);
     // Only a certificateless key needs a name beside it: the one that it was issued for.
     config.credentials =
         MakeCredentials(choices.identity->certificateless ? dns::MakeName(HostName()) : Bytes());
@@ -154,7 +161,7 @@ HipProtocol::Start(Meter& meter)
         static_cast<uint8_t>(32 + std::ceil(std::log2(m_puzzleLifetime.GetSeconds())));
     config.precomputeR1 = m_precomputeR1;
     config.r1RateLimit = m_r1RateLimit;
-    config.encryptHostId = m_encryptHostId;
+    config.encryptHostId = m_encryptHostId && !config.habits.plainHostId;
     config.unusedLifetime = Duration(m_unusedLifetime.GetNanoSeconds());
     config.authorise = [](const hip::Hit& peer) { return Directory::Get().Find(peer) != nullptr; };
 
@@ -196,6 +203,37 @@ HipProtocol::SetLocator(Ipv6Address hit, const Address& address)
     m_locators[IpAddress(hit)] = IpAddress(address);
 }
 
+Ipv4Address
+HipProtocol::AddPeer(Ipv6Address hit, const Address& address)
+{
+    // Their LSIs are from 1.128.0.0/9, by the HIT.
+    const IpAddress name(hit);
+    SetLocator(hit, address);
+    const IpAddress lsi(Writer().U32(0x01800000 | (Reader(name.View().last(4)).U32() >> 9)).Take());
+    const Directory::Entry* known = Directory::Get().Find(name);
+    return (known != nullptr ? *known : Directory::Get().Add({nullptr, name, {}, {}, lsi, name}))
+        .inner4.ToIpv4();
+}
+
+void
+HipProtocol::AddTunnel(const std::string& local, const std::string& remote, const Address& peer)
+{
+    if (GetChoices().mode != EspMode::Tunnel ||
+        !m_tunnels.emplace(IpAddress(peer), Selector{Prefix::Parse(local), Prefix::Parse(remote)})
+             .second)
+    {
+        throw InputError(
+            "a HIP gateway needs Mode to be tunnel, and takes one tunnel for each peer");
+    }
+}
+
+bool
+HipProtocol::Forwards(const Flow& flow) const
+{
+    return std::ranges::any_of(m_tunnels,
+                               [&](const auto& tunnel) { return tunnel.second.Matches(flow); });
+}
+
 bool
 HipProtocol::IsStandard() const
 {
@@ -203,7 +241,8 @@ HipProtocol::IsStandard() const
     const char* registry = hip::Dialect::Of(m_version).registry;
     return choices.identity->Code(registry).standard &&
            choices.groups[0]->Code(registry).standard &&
-           choices.espSuites[0]->Code(registry).standard && choices.mode != EspMode::Tunnel;
+           choices.espSuites[0]->Code(registry).standard && choices.mode != EspMode::Tunnel &&
+           m_habits == "rfc";
 }
 
 void
@@ -231,6 +270,13 @@ std::optional<Protection>
 HipProtocol::Resolve(const Flow& flow) const
 {
     static const std::array orchids{Prefix::Parse("2001:10::/28"), Prefix::Parse("2001:20::/28")};
+    for (const auto& [hit, selector] : m_tunnels)
+    {
+        if (selector.Matches(flow))
+        {
+            return ProtectionFor(hit);
+        }
+    }
     const IpAddress& remote = flow.remote.address;
     const Directory::Entry* peer = Directory::Get().Find(remote);
     if (peer != nullptr && peer->IsInner(remote))
@@ -256,6 +302,11 @@ HipProtocol::ProtectionFor(const IpAddress& peer) const
 std::optional<Selector>
 HipProtocol::AliasOf(const Protection& protection) const
 {
+    if (const auto tunnel = m_tunnels.find(protection.selector.remote.address);
+        tunnel != m_tunnels.end())
+    {
+        return tunnel->second;
+    }
     const Directory::Entry* peer = Directory::Get().Find(protection.selector.remote.address);
     return peer != nullptr ? std::optional(Selector::Between(GetEntry().inner4, peer->inner4))
                            : std::nullopt;
@@ -297,7 +348,7 @@ HipProtocol::DirectPathTo(const IpAddress& peer) const
     {
         locators = {fixed->second};
     }
-    else if (const auto* entry = Directory::Get().Find(peer))
+    else if (const auto* entry = Directory::Get().Find(peer); entry != nullptr && entry->node)
     {
         locators = AddressesOf(entry->node);
     }

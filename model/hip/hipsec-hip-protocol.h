@@ -26,6 +26,12 @@ class HipProtocol : public KeyManager
     hipsec::Bytes GetDnsRecord() const;
     /// Reaches a peer at this address, in place of the first of its addresses that has a route.
     void SetLocator(Ipv6Address hit, const Address& address);
+    /// Lets a host outside the simulation connect, and be connected to. Returns its LSI.
+    Ipv4Address AddPeer(Ipv6Address hit, const Address& address);
+    /// One for each peer, in place of its LSI. Mode must be tunnel.
+    void AddTunnel(const std::string& local,
+                   const std::string& remote,
+                   const Address& peer) override;
     /// From now on, peers look for this host at a rendezvous server, which it registers with.
     void Register(Ipv6Address server);
     bool IsStandard() const override;
@@ -37,6 +43,7 @@ class HipProtocol : public KeyManager
     std::optional<hipsec::Protection> Resolve(const hipsec::Flow& flow) const override;
     hipsec::Protection ProtectionFor(const hipsec::IpAddress& peer) const override;
     std::optional<hipsec::Selector> AliasOf(const hipsec::Protection& protection) const override;
+    bool Forwards(const hipsec::Flow& flow) const override;
     void AddOverhead(hipsec::Workload& work) const override;
     std::pair<std::string, std::string> Defaults() const override;
 
@@ -48,6 +55,8 @@ class HipProtocol : public KeyManager
     hipsec::hip::HipCore* m_hip{};
     const hipsec::Algorithm* m_daemon{};
     std::string m_stack;
+    std::string m_habits;
+    std::map<hipsec::IpAddress, hipsec::Selector> m_tunnels; ///< by HIT
     bool m_rendezvousServer{};
     uint32_t m_version{};
     uint32_t m_difficulty{};

@@ -43,12 +43,16 @@ Puzzle
 MakePuzzle(const Algorithm& rhash,
            const PuzzleParam& param,
            const Hit& initiator,
-           const Hit& responder)
+           const Hit& responder,
+           const Habits& habits)
 {
+    const auto [first, second] =
+        habits.swappedPuzzle ? std::pair(responder, initiator) : std::pair(initiator, responder);
     return {&rhash,
-            Concat({param.i, initiator.View(), responder.View()}),
+            Concat({param.i, first.View(), second.View()}),
             param.i.size(),
-            param.difficulty};
+            param.difficulty,
+            habits.littleEndianPuzzle};
 }
 
 R1Maker::R1Maker(const Config& config, Meter& meter, const Hit& hit)
@@ -141,7 +145,10 @@ R1Maker::Build(const Algorithm* group, uint32_t number)
     }
 
     Message r1(version, Type::R1, m_hit, {});
-    r1.Add(dialect.r1Counter, Writer().U32(0).U64(m_current.counter).Take());
+    if (!m_config.habits.noR1Counter)
+    {
+        r1.Add(dialect.r1Counter, Writer().U32(0).U64(m_current.counter).Take());
+    }
     r1.Add(Param::Puzzle,
            PuzzleParam{m_config.difficulty,
                        m_config.lifetime,
@@ -236,7 +243,7 @@ R1Maker::Check(Duration now, const Message& i2)
     {
         throw Malformed("the puzzle is not one of ours, or has expired");
     }
-    if (!m_meter.Check(MakePuzzle(m_rhash, puzzle, i2.Sender(), m_hit), puzzle.j))
+    if (!m_meter.Check(MakePuzzle(m_rhash, puzzle, i2.Sender(), m_hit, m_config.habits), puzzle.j))
     {
         throw Malformed("wrong puzzle solution");
     }

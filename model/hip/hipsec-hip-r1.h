@@ -15,7 +15,8 @@ Duration PuzzleLifetime(uint8_t lifetime);
 Puzzle MakePuzzle(const Algorithm& rhash,
                   const PuzzleParam& param,
                   const Hit& initiator,
-                  const Hit& responder);
+                  const Hit& responder,
+                  const Habits& habits = {});
 
 /**
  * Makes R1s and recognises the answers to them, with no state for any initiator.

@@ -147,7 +147,7 @@ HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved
                           &HashOf(version, m_hit),
                           m_hit,
                           association.peer,
-                          m_meter.Finish(association.ownKey, reply.value),
+                          m_config.habits.Secret(m_meter.Finish(association.ownKey, reply.value)),
                           solved.puzzle.i,
                           solved.puzzle.j};
     association.keys = SessionKeys::Derive(m_meter,

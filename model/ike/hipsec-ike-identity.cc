@@ -2,6 +2,8 @@
 
 #include "hipsec-ike-identity.h"
 
+#include "ns3/hipsec-input-error.h"
+
 #include <algorithm>
 
 namespace ns3::hipsec::ike
@@ -45,13 +47,34 @@ Identity::AsAddress() const
 bool
 Identity::IsIn(const Certificate& certificate) const
 {
-    auto has = [&](AltName::Type kind) {
-        return std::ranges::count(certificate.altNames, AltName{kind, data}) > 0;
-    };
-    return (type == Type::DistinguishedName && data == certificate.subject) ||
-           (type == Type::Fqdn && has(AltName::Type::Dns)) ||
-           (type == Type::UserFqdn && has(AltName::Type::Email)) ||
-           (AsAddress() && has(AltName::Type::Ip));
+    return type == Type::DistinguishedName
+               ? data == certificate.subject
+               : (AsAddress() || type == Type::Fqdn || type == Type::UserFqdn) &&
+                     std::ranges::count(certificate.altNames, ToAltName()) > 0;
+}
+
+AltName
+Identity::ToAltName() const
+{
+    if (AsAddress())
+    {
+        return {AltName::Type::Ip, data};
+    }
+    return {type == Type::UserFqdn ? AltName::Type::Email : AltName::Type::Dns, data};
+}
+
+Identity
+Identity::Named(const std::string& name)
+{
+    try
+    {
+        return Of(Prefix::Parse(name).address);
+    }
+    catch (const InputError&)
+    {
+        return {name.find('@') != std::string::npos ? Type::UserFqdn : Type::Fqdn,
+                Copy(AsBytes(name))};
+    }
 }
 
 std::span<const Certificate>
@@ -88,7 +111,9 @@ try
     if (!credentials.trust)
     {
         const auto key = knownKey ? knownKey(peer) : std::nullopt;
-        return key ? *key : throw Malformed("no key is known for the peer");
+        return key && key->algorithm->kind == AlgorithmKind::Signature
+                   ? *key
+                   : throw Malformed("no key is known for the peer");
     }
     std::vector<ByteView> chain;
     for (ByteView body : certificates)

@@ -30,10 +30,13 @@ struct Identity
     Bytes data;
 
     static Identity Of(const IpAddress& address);
+    /// An address, user@domain, or a domain name.
+    static Identity Named(const std::string& name);
     /// Throws Malformed.
     static Identity Parse(ByteView body, unsigned version = 1);
     Bytes Encode() const;
     std::optional<IpAddress> AsAddress() const;
+    AltName ToAltName() const;
     bool IsIn(const Certificate& certificate) const;
 
     bool operator==(const Identity&) const = default;

@@ -7,6 +7,7 @@
 #include "ns3/boolean.h"
 #include "ns3/hipsec-directory.h"
 #include "ns3/hipsec-input-error.h"
+#include "ns3/hipsec-seed.h"
 #include "ns3/hipsec-text.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
@@ -39,13 +40,7 @@ Lookup(const ike::Identity& identity)
     return address ? Directory::Get().Find(*address) : nullptr;
 }
 
-/// Any known node may connect to us, but whom we called must be who answers.
-bool
-Authorise(const ike::Identity& identity, const IpAddress& address, bool weInitiated)
-{
-    const auto* proven = Lookup(identity);
-    return proven != nullptr && (!weInitiated || Directory::Get().Find(address) == proven);
-}
+constexpr auto SIMULATION_KEY = "a key for simulations";
 
 } // namespace
 
@@ -67,7 +62,7 @@ IkeProtocol::GetTypeId()
             .AddAttribute("PreSharedKey",
                           "The secret, if Identity is psk.",
                           AT_INSTALL,
-                          StringValue("a key for simulations"),
+                          StringValue(SIMULATION_KEY),
                           MakeStringAccessor(&IkeProtocol::m_preSharedKey),
                           MakeStringChecker())
             .AddAttribute("Lifetime",
@@ -107,6 +102,32 @@ IkeProtocol::GetTypeId()
                           UintegerValue(1280),
                           MakeUintegerAccessor(&IkeProtocol::m_fragmentSize),
                           MakeUintegerChecker<uint32_t>(0, 65535))
+            .AddAttribute("Id",
+                          "Its identity: an address, a domain name or user@domain. By default its "
+                          "first address.",
+                          AT_INSTALL,
+                          StringValue(""),
+                          MakeStringAccessor(&IkeProtocol::m_id),
+                          MakeStringChecker())
+            .AddAttribute("PeerId",
+                          "That of a peer outside the simulation. By default, the address that it "
+                          "calls, or any that calls it.",
+                          AT_INSTALL,
+                          StringValue(""),
+                          MakeStringAccessor(&IkeProtocol::m_peerId),
+                          MakeStringChecker())
+            .AddAttribute("RequestAddress",
+                          "IKEv2: whether it asks the responder for an inner address.",
+                          AT_INSTALL,
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&IkeProtocol::m_requestAddress),
+                          MakeBooleanChecker())
+            .AddAttribute("AddressPool",
+                          "IKEv2: the IPv4 prefix from which it lends inner addresses.",
+                          AT_INSTALL,
+                          StringValue(""),
+                          MakeStringAccessor(&IkeProtocol::m_addressPool),
+                          MakeStringChecker())
             .AddAttribute("Mobike",
                           "IKEv2: whether SAs follow a node that moves. Not in transport mode.",
                           AT_INSTALL,
@@ -134,17 +155,23 @@ IkeProtocol::Configure()
         throw InputError(Text("FragmentSize: give ", ike::SMALLEST_FRAGMENT, " or more, or 0"));
     }
     ike::Config config;
-    config.self.identity = ike::Identity::Of(addresses[0]);
+    config.self.identity =
+        m_id.empty() ? ike::Identity::Of(addresses[0]) : ike::Identity::Named(m_id);
     Credentials& credentials = config.self.credentials;
     if (choices.identity->kind == AlgorithmKind::SharedKey)
     {
+        if (IsEmulating() && m_preSharedKey == SIMULATION_KEY)
+        {
+            throw InputError(
+                "the default PreSharedKey is no secret; give an emulation one of its own");
+        }
         credentials.key = {{choices.identity, {}, {}}, Copy(AsBytes(m_preSharedKey))};
     }
     else
     {
         credentials = MakeCredentials(config.self.identity.Encode());
     }
-    Certify(credentials, {{AltName::Type::Ip, config.self.identity.data}}, true);
+    Certify(credentials, {config.self.identity.ToAltName()}, true);
     config.self.knownKey = [](const ike::Identity& identity) {
         const auto* entry = Lookup(identity);
         return entry != nullptr ? std::optional(entry->key) : std::nullopt;
@@ -170,7 +197,16 @@ IkeProtocol::Configure()
     config.cookieThreshold = m_cookieThreshold;
     config.fragmentBytes = m_fragmentSize;
     config.mobike = m_mobike && choices.mode != EspMode::Transport;
-    config.authorise = Authorise;
+    config.requestAddress = m_requestAddress;
+    if (!m_addressPool.empty())
+    {
+        if (!Prefix::Parse(m_addressPool).address.IsV4())
+        {
+            throw InputError("AddressPool: give an IPv4 prefix");
+        }
+        config.lendAddress = std::bind_front(&IkeProtocol::Lend, this);
+    }
+    config.authorise = std::bind_front(&IkeProtocol::Authorise, this);
     config.grant = [this](const ike::Identity& identity, const Selector& selector) {
         return Grant(identity.AsAddress().value_or(IpAddress()), selector);
     };
@@ -205,6 +241,34 @@ IkeProtocol::Start(Meter& meter)
     return {std::move(core), entry};
 }
 
+bool
+IkeProtocol::Authorise(const ike::Identity& identity,
+                       const IpAddress& address,
+                       bool weInitiated) const
+{
+    // Any known node may connect to us, but whom we called must be who answers.
+    if (const auto* proven = Lookup(identity))
+    {
+        return !weInitiated || Directory::Get().Find(address) == proven;
+    }
+    const bool expected = std::ranges::any_of(m_tunnels, [&](const Protection& tunnel) {
+        return Directory::Get().Find(tunnel.peer) == nullptr &&
+               (tunnel.peer == address || tunnel.peer.IsUnspecified());
+    });
+    return expected && (m_peerId.empty() ? !weInitiated || identity == ike::Identity::Of(address)
+                                         : identity == ike::Identity::Named(m_peerId));
+}
+
+std::optional<IpAddress>
+IkeProtocol::Lend(const ike::Identity& identity)
+{
+    const Prefix pool = Prefix::Parse(m_addressPool);
+    const uint32_t lease =
+        m_leases.try_emplace(identity.Encode(), m_leases.size() + 1).first->second;
+    const IpAddress address(Ipv4Address(pool.address.ToIpv4().Get() + lease));
+    return pool.Contains(address) ? std::optional(address) : std::nullopt;
+}
+
 void
 IkeProtocol::Listen()
 {
@@ -232,15 +296,14 @@ IkeProtocol::DoDispose()
 void
 IkeProtocol::AddTunnel(const std::string& local, const std::string& remote, const Address& peer)
 {
-    if (!GetEsp())
-    {
-        throw InputError("a gateway needs ESP; leave CarryTraffic on");
-    }
     const Protection protection{{Prefix::Parse(local), Prefix::Parse(remote)},
                                 EspMode::Tunnel,
                                 IpAddress(peer)};
     m_tunnels.push_back(protection);
-    GetEsp()->AddPolicy({Esp::Action::Protect, protection});
+    if (GetEsp())
+    {
+        GetEsp()->AddPolicy({Esp::Action::Protect, protection});
+    }
 }
 
 bool
@@ -269,6 +332,13 @@ IkeProtocol::Resolve(const Flow& flow) const
     {
         return Protection{Selector::Between(local, remote), mode, {}};
     }
+    // A node needs these servers before it can have keys.
+    const auto& services = Directory::Get().GetServices();
+    if (services && flow.protocol == ip::UDP &&
+        (services->IsAt(flow.local) || services->IsAt(flow.remote)))
+    {
+        return std::nullopt;
+    }
     const bool ours = local.IsUnspecified() || Directory::Get().Find(local) == &self;
     return peer != nullptr && peer != &self && ours
                ? std::optional(Protection{Selector::Between(local, remote), mode, remote})
@@ -278,6 +348,11 @@ IkeProtocol::Resolve(const Flow& flow) const
 Protection
 IkeProtocol::ProtectionFor(const IpAddress& peer) const
 {
+    if (const auto tunnel = std::ranges::find(m_tunnels, peer, &Protection::peer);
+        tunnel != m_tunnels.end())
+    {
+        return *tunnel;
+    }
     const Directory::Entry* entry = Directory::Get().Find(peer);
     const IpAddress inner = entry != nullptr ? entry->Inner(peer.IsV4()) : IpAddress();
     const Path path = PathTo(peer).value_or(Path{});

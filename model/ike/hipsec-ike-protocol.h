@@ -22,8 +22,11 @@ class IkeProtocol : public KeyManager
   public:
     static TypeId GetTypeId();
 
-    /// Makes it a gateway between two prefixes, such as "10.1.0.0/16". The peer needs the reverse.
-    void AddTunnel(const std::string& local, const std::string& remote, const Address& peer);
+    /// The peer may be outside the simulation; a CA or the pre-shared key must then vouch for it.
+    void AddTunnel(const std::string& local,
+                   const std::string& remote,
+                   const Address& peer) override;
+
     bool IsStandard() const override;
 
   protected:
@@ -37,6 +40,10 @@ class IkeProtocol : public KeyManager
   private:
     hipsec::ike::Config Configure();
     void Listen();
+    bool Authorise(const hipsec::ike::Identity& identity,
+                   const hipsec::IpAddress& address,
+                   bool weInitiated) const;
+    std::optional<hipsec::IpAddress> Lend(const hipsec::ike::Identity& identity);
     std::optional<hipsec::Protection> Grant(const hipsec::IpAddress& identity,
                                             const hipsec::Selector& selector) const;
 
@@ -49,6 +56,11 @@ class IkeProtocol : public KeyManager
     uint32_t m_cookieThreshold{};
     uint32_t m_fragmentSize{};
     bool m_mobike{};
+    std::string m_id;
+    std::string m_peerId;
+    bool m_requestAddress{};
+    std::string m_addressPool;
+    std::map<hipsec::Bytes, uint32_t> m_leases; ///< by identity
     const hipsec::ike::v2::Ikev2Core* m_ikev2{};
     std::vector<hipsec::Protection> m_tunnels;
     std::list<hipsec::UdpPort> m_ports;

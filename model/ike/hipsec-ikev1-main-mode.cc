@@ -305,11 +305,19 @@ void
 Ikev1Core::Establish(IsakmpSa& sa)
 {
     // A peer that starts anew has lost its earlier SA. One that we began at the same time stays.
+    // So does the last, if it has carried traffic: the peer may only be renewing it, and if not,
+    // dead-peer detection will find out.
+    auto isInUse = [this](const auto& child) {
+        return m_config.surroundings.activity(child.first).received > Duration();
+    };
+    const IsakmpSa* last = Find(sa.path.remote.address);
+    last = last != nullptr && std::ranges::any_of(last->children, isInUse) ? last : nullptr;
     for (IsakmpSa* other : SasWith(sa.path.remote.address))
     {
-        if (other != &sa && other->awaiting == IsakmpSa::ESTABLISHED &&
+        if (other != &sa && other != last && other->awaiting == IsakmpSa::ESTABLISHED &&
             (other->initiator == sa.initiator || other->established <= sa.begun) &&
-            other->peerIdentity == sa.peerIdentity)
+            other->peerIdentity == sa.peerIdentity &&
+            other->path.local.address == sa.path.local.address)
         {
             Remove(*other);
         }

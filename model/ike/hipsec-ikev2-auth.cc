@@ -35,11 +35,13 @@ Ikev2Core::CheckPeer(Duration now, IkeSa& sa, const Payloads& payloads)
     }
     sa.mobike = m_config.mobike && notices.Has(Notice::MobikeSupported);
     ReadAddresses(sa, notices, sa.path);
-    // The peer has lost its earlier SAs. One that we began at the same time stays.
+    // The peer has lost its earlier SAs. One that we began at the same time stays, as does one to
+    // another of our addresses, which the peer may take for another host.
     for (IkeSa* other : SasWith(sa.peer))
     {
         if (notices.Has(Notice::InitialContact) && other->established > 0 &&
-            other->established <= sa.begun && other->peerIdentity == sa.peerIdentity)
+            other->established <= sa.begun && other->peerIdentity == sa.peerIdentity &&
+            other->path.local.address == sa.path.local.address)
         {
             Remove(*other);
         }

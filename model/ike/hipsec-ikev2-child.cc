@@ -351,9 +351,7 @@ Ikev2Core::RemoveChild(IkeSa& sa, uint32_t inboundSpi)
     Child* heir = NewestFor(sa, child.protection.selector);
     if (child.sending && heir == nullptr)
     {
-        ChangeSa({SaChange::Kind::Remove,
-                  child.protection,
-                  {child.outbound.spi, nullptr, {}, {}, false}});
+        StopSending(sa, child);
         return;
     }
     if (child.sending)
@@ -369,16 +367,27 @@ Ikev2Core::RemoveChildren(IkeSa& sa)
 {
     for (const Child& child : std::exchange(sa.children, {}))
     {
-        ChangeSa({SaChange::Kind::RemoveInbound,
-                  child.protection,
-                  {child.inboundSpi, nullptr, {}, {}, false}});
-        if (child.sending)
-        {
-            ChangeSa({SaChange::Kind::Remove,
-                      child.protection,
-                      {child.outbound.spi, nullptr, {}, {}, false}});
-        }
+        child.sending ? StopSending(sa, child)
+                      : ChangeSa({SaChange::Kind::RemoveInbound,
+                                  child.protection,
+                                  {child.inboundSpi, nullptr, {}, {}, false}});
     }
+}
+
+// After a simultaneous start, another IKE SA may serve the same traffic. Its child goes on taking
+// packets, but is rekeyed before we send: going back to it would use sequence numbers again.
+void
+Ikev2Core::StopSending(const IkeSa& sa, const Child& child)
+{
+    const bool shared = std::ranges::any_of(SasWith(sa.peer), [&](IkeSa* other) {
+        return other != &sa && NewestFor(*other, child.protection.selector) != nullptr;
+    });
+    ChangeSa({SaChange::Kind::RemoveInbound,
+              child.protection,
+              {child.inboundSpi, nullptr, {}, {}, false}});
+    ChangeSa({shared ? SaChange::Kind::RemoveOutbound : SaChange::Kind::Remove,
+              child.protection,
+              {child.outbound.spi, nullptr, {}, {}, false}});
 }
 
 } // namespace ns3::hipsec::ike::v2

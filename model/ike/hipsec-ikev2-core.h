@@ -85,6 +85,7 @@ class Ikev2Core : public Core
     void SendOn(IkeSa& sa, Child& child);
     void RemoveChild(IkeSa& sa, uint32_t inboundSpi);
     void RemoveChildren(IkeSa& sa);
+    void StopSending(const IkeSa& sa, const Child& child);
 
     // hipsec-ikev2-rekey.cc
     Payloads OfferRekey(const IkeSa& sa, Task& task);

@@ -270,16 +270,16 @@ Ikev2Core::ReceiveResponse(Duration now, IkeSa& sa, const Message& message, cons
         {
             FinishAuth(now, sa, task, *payloads);
         }
-        else if (sa.state == State::Closing)
-        {
-        } // what it made goes with the SA
-        else if (task.kind == Kind::CreateChild)
-        {
-            FinishChild(now, sa, task, *payloads);
-        }
         else if (task.kind == Kind::RekeyIke)
         {
             FinishRekey(now, sa, task, *payloads);
+        }
+        else if (sa.state == State::Closing)
+        { // what it made goes with the SA
+        }
+        else if (task.kind == Kind::CreateChild)
+        {
+            FinishChild(now, sa, task, *payloads);
         }
         else
         {

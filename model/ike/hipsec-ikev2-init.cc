@@ -34,6 +34,15 @@ Init(uint64_t initiatorSpi, uint64_t responderSpi, bool response, const Payloads
             response};
 }
 
+/// Whether one request is the other again, with a cookie in front.
+bool
+AddsCookie(const Message& with, const Message& without)
+{
+    return with.body.size() > without.body.size() &&
+           Equal(ByteView(with.body).last(without.body.size()), without.body) &&
+           Notices(Payloads::Parse(with.first, with.body, 2)).Has(Notice::Cookie);
+}
+
 } // namespace
 
 void
@@ -109,9 +118,14 @@ Ikev2Core::ReceiveInit(Duration now, const Message& message, const Path& path)
     if (const auto known = m_halfOpen.find({path.remote, message.initiatorCookie});
         known != m_halfOpen.end())
     {
-        const IkeSa& sa = m_sas.at(known->second);
-        if (sa.peerInit == message.Encode() && sa.peerId == 1)
+        IkeSa& sa = m_sas.at(known->second);
+        const Message first = Message::Parse(sa.peerInit, ip::IKE_PORT, 2);
+        const bool gained = AddsCookie(message, first);
+        if (sa.peerId == 1 &&
+            (gained || AddsCookie(first, message) || sa.peerInit == message.Encode()))
         {
+            sa.peerInit = gained ? message.Encode() : sa.peerInit; // the initiator signs its last
+
             SendFlight(sa.answer, path);
             return;
         }

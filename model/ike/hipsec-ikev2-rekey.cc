@@ -79,7 +79,8 @@ Ikev2Core::FinishRekey(Duration now, IkeSa& sa, const Task& task, const Payloads
 void
 Ikev2Core::Succeed(Duration now, IkeSa& old, IkeSa next)
 {
-    next.state = IkeSa::State::Established;
+    next.state = old.state; // one that is closing hands its queued deletion on
+    next.reported = old.reported;
     next.established = ++m_established;
     next.establishedAt = next.heardAt = now;
     next.peer = old.peer;

@@ -39,7 +39,7 @@ CertificateAuthority::Revoke(const Ptr<Node>& node)
     {
         throw InputError(Text("node ", node->GetId(), " has no certificate to revoke"));
     }
-    member->authority->Revoke(member->applicant.name, Directory::Get().Date());
+    member->authority->Revoke(member->applicant.name, Directory::Date());
     Refuse(node);
 }
 
@@ -79,7 +79,7 @@ CertificateAuthority::AnswerStatus(ByteView request)
     for (auto& [label, authority] : Directory::Get().Authorities())
     {
         PayFor(authority.GetMeter());
-        if (const auto answer = authority.AnswerStatus(query, Directory::Get().Date()))
+        if (const auto answer = authority.AnswerStatus(query, Directory::Date()))
         {
             return Concat({id, *answer});
         }

@@ -68,7 +68,7 @@ void
 DnsServer::StartApplication()
 {
     Listen(dns::PORT, [this](ByteView request) {
-        return GetZone().Answer(GetMeter(), request, Directory::Get().Date());
+        return GetZone().Answer(GetMeter(), request, Directory::Date());
     });
 }
 

@@ -93,6 +93,11 @@ KeyGenerationCentre::Publish()
         m_publishedTrace("");
         return;
     }
+    // One at a time, or a repeated update could undo a later one.
+    if (m_unpublished++ > 0)
+    {
+        return;
+    }
     const dns::Name name = dns::MakeName(services->name);
     dns::Message update;
     update.opcode = dns::Opcode::Update;
@@ -111,7 +116,7 @@ KeyGenerationCentre::Publish()
     const auto request = std::make_shared<dns::Tsig>(dns::Tsig{key.name});
     auto make = [this, update, key, request](uint16_t id) mutable {
         update.id = id;
-        request->date = Directory::Get().Date();
+        request->date = Directory::Date();
         request->covered = update.Encode();
         request->Sign(m_asker->GetMeter(), key, {});
         return request->Attach();
@@ -126,7 +131,7 @@ KeyGenerationCentre::Publish()
                        ? "the DNS server's clock differs from ours"
                        : "the DNS server does not take the TSIG key";
         }
-        if (!tsig || tsig->Check(m_asker->GetMeter(), key, request->mac, Directory::Get().Date()) !=
+        if (!tsig || tsig->Check(m_asker->GetMeter(), key, request->mac, Directory::Date()) !=
                          dns::TsigError::None)
         {
             throw Malformed("not signed");
@@ -140,7 +145,10 @@ KeyGenerationCentre::Publish()
                   Purpose::Enrolment,
                   make,
                   read,
-                  [this](const Failure& failure) { m_publishedTrace(failure.value_or("")); }});
+                  [this](const Failure& failure) {
+                      std::exchange(m_unpublished, 0) > 1 ? Publish()
+                                                          : m_publishedTrace(failure.value_or(""));
+                  }});
 }
 
 Registrar::Decision

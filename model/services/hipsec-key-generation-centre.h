@@ -36,6 +36,7 @@ class KeyGenerationCentre : public Registrar
     std::string m_keyName;
     std::string m_secret;
     std::unique_ptr<hipsec::Asker> m_asker;
+    unsigned m_unpublished = 0; ///< changes, of which the first is on its way
     TracedCallback<const std::string&> m_publishedTrace;
 };
 

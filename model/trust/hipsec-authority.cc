@@ -38,6 +38,7 @@ Authority::Authority(std::unique_ptr<Provider> provider, const Algorithm& algori
                               level == 0 ? "hipsec root CA" : Text("hipsec CA no ", level));
         ca.key = key.publicKey;
         ca.isCa = true;
+        ca.keyId = KeyId(ca.key);
         if (level == 0)
         {
             m_key = key;
@@ -50,6 +51,37 @@ Authority::Authority(std::unique_ptr<Provider> provider, const Algorithm& algori
         m_issuer = ca;
     }
     m_meter.TakeWork(); // done before the clock starts
+}
+
+Authority::Authority(std::unique_ptr<Provider> provider,
+                     KeyPair key,
+                     const std::vector<Bytes>& certificates)
+    : m_meter(std::move(provider)),
+      m_key(std::move(key))
+{
+    for (const Bytes& encoded : certificates)
+    {
+        const auto certificate =
+            Certificate::Parse(encoded, Catalogue::Builtin().All({AlgorithmKind::Signature}));
+        if (certificate.key.value == m_key.publicKey.value)
+        {
+            m_issuer = certificate;
+        }
+        if (certificate.issuer == certificate.subject)
+        {
+            m_root = encoded;
+        }
+        else if (!m_issuer.subject.empty())
+        {
+            m_intermediates.push_back(encoded);
+        }
+    }
+}
+
+bool
+Authority::HasCertificate() const
+{
+    return !m_issuer.subject.empty();
 }
 
 Meter&
@@ -85,7 +117,7 @@ Authority::Sign(Certificate& certificate)
     certificate.notBefore = SIMULATION_EPOCH;
     certificate.notAfter = SIMULATION_EPOCH + VALIDITY_SECONDS;
     certificate.keyId = KeyId(certificate.key);
-    certificate.authorityKeyId = KeyId(m_key.publicKey);
+    certificate.authorityKeyId = m_issuer.keyId;
     const Algorithm& algorithm = *m_key.publicKey.algorithm;
     const Bytes signedPart = certificate.EncodeSignedPart(algorithm);
     return Certificate::Assemble(signedPart,

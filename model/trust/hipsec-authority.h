@@ -18,8 +18,15 @@ class Authority
     /// A node's chain has this depth. Throws InputError if the algorithm has no certificates.
     Authority(std::unique_ptr<Provider> provider, const Algorithm& algorithm, unsigned depth = 1);
 
+    /// A CA that exists already, by its key and its certificate, which the CAs above it may follow.
+    Authority(std::unique_ptr<Provider> provider,
+              KeyPair key,
+              const std::vector<Bytes>& certificates);
+
     /// Records what Issue and AnswerStatus do.
     Meter& GetMeter();
+    /// False if none of the given certificates was for its key.
+    bool HasCertificate() const;
     /// The root's certificate, in DER.
     const Bytes& Root() const;
     /// The new certificate, and then those of the CAs up to but not including the root.

@@ -52,9 +52,11 @@ EncodeExtensions(const Certificate& certificate)
                   der::Encode(der::BIT_STRING,
                               certificate.isCa ? certificateAndCrlSigning : digitalSignature)),
         Extension(SUBJECT_KEY_ID, false, der::Encode(der::OCTET_STRING, certificate.keyId)),
-        Extension(AUTHORITY_KEY_ID,
-                  false,
-                  der::Sequence({der::Encode(der::IMPLICIT, certificate.authorityKeyId)})),
+        certificate.authorityKeyId.empty()
+            ? Bytes()
+            : Extension(AUTHORITY_KEY_ID,
+                        false,
+                        der::Sequence({der::Encode(der::IMPLICIT, certificate.authorityKeyId)})),
         certificate.altNames.empty()
             ? Bytes()
             : Extension(SUBJECT_ALT_NAME, false, der::Sequence({names.Take()})),

@@ -157,6 +157,36 @@ HIPSEC_TEST(ARevokedPeerOfEitherRoleGetsNoKeys)
     }
 }
 
+HIPSEC_TEST(ALostUpdateDoesNotUndoTheNext)
+{
+    Domain domain("ikev2", "cls-160", "cold");
+    domain.Down(3, 1);
+    domain.servers.kgc->Rotate();
+    Domain::Run(0.5);
+    domain.Up(3, 1);
+    domain.servers.kgc->Rotate();
+    Domain::Run(10);
+    CHECK(domain.Open(), domain.failures);
+}
+
+HIPSEC_TEST(AGatewayCanBeItsClientsAuthority)
+{
+    Star star(2);
+    TrustHelper().Install(star.hosts.Get(1));
+    IkeHelper ike;
+    ike.SetAttribute("Identity", StringValue("cls-160"));
+    ike.Install(star.hosts.Get(1));
+    ike.SetAttribute("Enrolment", StringValue("cold"));
+    ike.Install(star.hosts.Get(0));
+    const auto client = star.hosts.Get(0)->GetObject<KeyManager>();
+    bool ready = false;
+    Connect<const Address&>(client, "Ready", [&](const Address&) { ready = true; });
+    Star::Run(1);
+    client->Connect(star.hosts.Get(1)->GetObject<KeyManager>()->GetName());
+    Star::Run(10);
+    CHECK(ready);
+}
+
 HIPSEC_TEST(AHostsHitIsFoundInDns)
 {
     Domain domain("hip", "rsa-1024", "warm");

@@ -17,16 +17,6 @@ namespace
 
 using namespace hip;
 
-/// cutehip's R2 has a HIP_SIGNATURE under the type of HIP_SIGNATURE_2.
-Message
-WithSignatureRetyped(const Message& r2)
-{
-    Message mended(r2.Version(), Type::R2, r2.Sender(), r2.Receiver());
-    return mended.Add(Param::EspInfo, r2.Get(Param::EspInfo))
-        .Add(Param::Mac2, r2.Get(Param::Mac2))
-        .Add(Param::Signature, r2.Get(Param::Signature2));
-}
-
 HIPSEC_TEST(ParseDeriveAndVerify)
 {
     NEEDS_SHARED();
@@ -38,6 +28,7 @@ HIPSEC_TEST(ParseDeriveAndVerify)
         const Capture capture(name);
         const bool cutehip = Contains(name, "cutehip");
         const unsigned version = cutehip ? 2 : 1;
+        const Habits habits = Habits::Of(cutehip ? "cutehip" : "openhip", version);
         const Algorithms all = Catalogue::Builtin().All();
         Meter meter(NewProvider("real", 1));
         std::vector<Message> messages;
@@ -64,11 +55,10 @@ HIPSEC_TEST(ParseDeriveAndVerify)
         CHECK(meter.Check(MakePuzzle(rhash, solution, initiator, responder), solution.j) ==
                   Contains(name, "puzzlefix"),
               name);
-        const Hit& swappedFirst = responder;
-        const Hit& swappedSecond = initiator;
-        CHECK(meter.Check(MakePuzzle(rhash, solution, swappedFirst, swappedSecond), solution.j) ==
-                  cutehip,
-              name);
+        CHECK(
+            Contains(name, "puzzlefix") ||
+                meter.Check(MakePuzzle(rhash, solution, initiator, responder, habits), solution.j),
+            name);
 
         const KeySource source{version,
                                &rhash,
@@ -130,8 +120,9 @@ HIPSEC_TEST(ParseDeriveAndVerify)
                              extra) == swapped,
                   name << Name(message.GetType()));
             CHECK(SignatureIsValid(meter,
-                                   cutehip && isR2 ? WithSignatureRetyped(message) : message,
-                                   fromInitiator ? initiatorKey : responderKey),
+                                   message,
+                                   fromInitiator ? initiatorKey : responderKey,
+                                   habits),
                   name << Name(message.GetType()));
         }
     }

@@ -227,6 +227,39 @@ HIPSEC_TEST(ARestartedPeerReplacesItsSa)
     CHECK(pair.b.Size() == 1 && pair.b.Poll().datagrams.empty());
 }
 
+HIPSEC_TEST(ARequestThatComesWithAndWithoutItsCookieMakesOneSa)
+{
+    Config strict = IkeConfig(1);
+    strict.cookieThreshold = 0;
+    Ikev2Pair other(IkeConfig(0), strict);
+    other.Open();
+
+    // The cookie is from before the responder stopped asking for them.
+    Ikev2Pair pair;
+    pair.ConnectA();
+    pair.net.Run(1ms);
+    pair.net.Replay(other.net.Last("COOKIE"));
+    pair.net.Run();
+    CHECK(pair.Agree() && pair.net.Transcript() == "INIT INIT INIT-R INIT-R AUTH AUTH-R");
+}
+
+HIPSEC_TEST(ClosingDuringARekeyClosesTheNewSaToo)
+{
+    Config brief = IkeConfig(0);
+    brief.lifetime = 1000s;
+    brief.probeInterval = {};
+    brief.surroundings.activity = [](const Selector&) { return Activity{1s, 1s}; };
+    Ikev2Pair pair(brief);
+    pair.Open();
+    pair.net.fate = Network::Lose("CHILD-R");
+    pair.net.Run(800500ms - pair.net.now);
+    CHECK(pair.net.Transcript() == "CHILD CHILD-R");
+    pair.a.Close(Network::AddressOf(1));
+    pair.net.Run();
+    CHECK(pair.AtB() == nullptr && pair.a.Size() == 0 && pair.net.Count(0, Closed) == 1 &&
+          pair.net.Count(1, Closed) == 1);
+}
+
 HIPSEC_TEST(OnlyASilentPeerThatWeSendToIsProbed)
 {
     Activity activity;

@@ -97,8 +97,9 @@ Capture::Checker(const char* auth) const
     if (const auto pem = notes.get_optional<std::string>({"pem/ca.crt", '/'}))
     {
         const auto trust = std::make_shared<TrustStore>(
-            Certificate::Parse(FromPem(*pem), {&Named(auth)}).notBefore + 3600);
-        trust->Add(FromPem(*pem));
+            Certificate::Parse(FromPem(*pem, "CERTIFICATE").at(0), {&Named(auth)}).notBefore +
+            3600);
+        trust->Add(FromPem(*pem, "CERTIFICATE").at(0));
         checker.credentials.trust = trust;
     }
     return checker;
@@ -110,13 +111,6 @@ ReadJson(const std::string& path)
     boost::property_tree::ptree tree;
     boost::property_tree::read_json(path, tree);
     return tree;
-}
-
-Bytes
-FromPem(const std::string& pem)
-{
-    const size_t start = pem.find('\n');
-    return FromBase64(pem.substr(start, pem.find("-----END") - start));
 }
 
 } // namespace ns3::hipsec::test

@@ -33,9 +33,6 @@ struct Capture
 
 boost::property_tree::ptree ReadJson(const std::string& path);
 
-/// The contents of a PEM block.
-Bytes FromPem(const std::string& pem);
-
 } // namespace ns3::hipsec::test
 
 #endif // HIPSEC_TEST_CAPTURE_H

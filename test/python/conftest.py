@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +38,33 @@ class Cli:
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+class Emulator:
+    """Runs a file of examples/emulation, or another, and keeps what its command printed."""
+
+    def __init__(self, cli):
+        self.cli = cli
+
+    def arguments(self, file, *settings, command=None):
+        path = file if isinstance(file, Path) else ROOT / f"examples/emulation/{file}.toml"
+        tail = ["--", "sh", "-ec", command] if command else []
+        return ["emulate", str(path), *map(str, settings), "--format", "json", *tail]
+
+    def __call__(self, file, *settings, command=None, status=0):
+        done = self.cli(*self.arguments(file, *settings, command=command), status=status)
+        self.said = done.stderr
+        return json.loads(done.stdout)[0]
+
+
+@pytest.fixture
+def emulate(cli):
+    if os.geteuid() != 0:
+        pytest.skip("emulation needs root, to make network namespaces and taps")
+    probe = ["unshare", "--net", "--mount", "ip", "tuntap", "add", "dev", "probe", "mode", "tap"]
+    if (done := subprocess.run(probe, capture_output=True, text=True)).returncode != 0:
+        pytest.skip(f"this root cannot make a network namespace with a tap: {done.stderr}")
+    return Emulator(cli)
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""`hipsec emulate`: simulated nodes in real time, among real hosts."""

@@ -1,0 +1,94 @@
+"""The command line of `hipsec emulate`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from hipsec import _core, store, terminal
+from hipsec._core import InputError
+from hipsec.emulate import plan as plans
+from hipsec.emulate import report
+from hipsec.emulate.session import Options, Session
+from hipsec.options import Format, FormatOption, Out, print_records
+
+LONGEST_SECONDS = 365 * 86400
+
+
+class WithCommand(TyperCommand):
+    """Keeps what follows `--` apart from the settings."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["command"] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
+def emulate(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml", show_default=False)],
+    settings: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY=VALUE ...] [-- COMMAND]", show_default=False)
+    ] = None,
+    duration: Annotated[
+        str | None, typer.Option(metavar="TIME", help="End after this long, such as 30s.")
+    ] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Where COMMAND runs; left or peer by default."),
+    ] = None,
+    out: Out = None,
+    form: FormatOption = Format.TABLE,
+    pcap: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write captures and the hosts' logs here.")
+    ] = None,
+    log_keys: Annotated[
+        bool, typer.Option("--keys", help="With --pcap, also write the keys that decrypt them.")
+    ] = False,
+) -> None:
+    """Real time, real cryptography, real hosts. Needs root; see docs/emulation.md.
+
+    COMMAND runs on a real host, and its exit status becomes ours.
+    """
+    seconds = _seconds(duration) if duration is not None else None
+    plan = plans.read(file, settings or [], seconds)
+    if log_keys and not pcap:
+        raise InputError("--keys: they are written beside the captures; add --pcap DIR")
+    command = context.meta["command"]
+    stdout = None if form is Format.TABLE else sys.stderr
+    session = Session(plan, Options(file.parent, command, host, seconds, pcap, log_keys, stdout))
+    if out:
+        store.claim_empty(out)
+    if pcap:
+        store.make_folder(pcap)
+    for message in plan.warnings:
+        terminal.warn(message)
+    try:
+        record, status = session.run()
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    except RuntimeError:
+        if not _core.interrupted():
+            raise
+        raise typer.Exit(128 + _core.interrupted()) from None
+    if out:
+        store.write(out, [plan.point], [record], emulated=True)
+    # A command's output is left alone, so that it can be piped.
+    with contextlib.redirect_stdout(sys.stderr if command and not stdout else sys.stdout):
+        print_records([record], form, lambda: report.show(record))
+    sys.stdout.flush()
+    for message in report.cautions(record, plan.keeps_time):
+        terminal.warn(message)
+    raise typer.Exit(status)
+
+
+def _seconds(text: str) -> float:
+    seconds = _core.parse_seconds(text) or _core.parse_seconds(text + "s")
+    if seconds is None or not 0.001 <= seconds <= LONGEST_SECONDS:
+        raise InputError(f"--duration {text}: give a time from 1ms to a year, such as 30s")
+    return seconds

@@ -1,0 +1,102 @@
+"""The keys that an emulation file has beside those of a study. docs/emulation.md explains them."""
+
+import ipaddress
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hipsec import _core
+
+
+@dataclass(frozen=True)
+class Key:
+    """`read` returns a value's canonical form, or raises ValueError if it is not what is `wanted`."""
+
+    default: str = ""
+    wanted: str = "text"
+    read: Callable[[str], str] = str
+    is_file: bool = False
+
+
+def _words(*words: str) -> Key:
+    def read(text: str) -> str:
+        return words[words.index(text.lower())]
+
+    return Key(words[0], " or ".join(filter(None, words)), read)
+
+
+def _address(default: str = "") -> Key:
+    return Key(
+        default, "an IPv4 address, such as 10.20.0.2", lambda t: str(ipaddress.IPv4Address(t))
+    )
+
+
+def _prefix(default: str = "") -> Key:
+    wanted = "an IPv4 address or prefix, such as 10.22.0.0/16"
+    return Key(default, wanted, lambda text: str(ipaddress.IPv4Network(text)))
+
+
+def _matching(pattern: str, wanted: str) -> Key:
+    def read(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(text)
+        return text
+
+    return Key("", wanted, read)
+
+
+def _span(text: str) -> str:
+    seconds = _core.parse_seconds(text)
+    if seconds is None or not 0 <= seconds <= 3600:
+        raise ValueError(text)
+    return text
+
+
+def _hit(text: str) -> str:
+    hit = ipaddress.IPv6Address(text)
+    if not any(hit in ipaddress.IPv6Network(p) for p in ("2001:10::/28", "2001:20::/28")):
+        raise ValueError(text)
+    return str(hit)
+
+
+_SPAN = "a time of up to an hour, with its unit, such as 20ms"
+_LINK = _matching(r"[\w.-]{1,15}", "the name of an interface, as `ip link` shows it")
+_ID = _matching(r"[\w.:@-]{1,255}", "an address, a domain name or user@domain")
+_FILE = Key(is_file=True)
+
+KEYS = {
+    "experiment": _words("auto", "handshake", "ping", "load", "wait"),
+    "command": Key(),
+    "lag_limit": Key("20ms", _SPAN, _span),
+    "ping.target": Key("", "an address", lambda text: str(ipaddress.ip_address(text))),
+    "peer.role": _words("responder", "initiator"),
+    "peer.daemon": _words("", "strongswan"),
+    "peer.config": _FILE,
+    "peer.command": Key(),
+    "wait": Key("1s", _SPAN, _span),
+    "peer.address": _address("10.20.0.2"),
+    "peer.router": Key(
+        "10.20.0.1/24",
+        "an IPv4 address with its prefix length, such as 10.20.0.1/24",
+        lambda text: str(ipaddress.IPv4Interface(text)),
+    ),
+    "peer.via": _address(),
+    "peer.tap": _LINK,
+    "peer.interface": _LINK,
+    "peer.hit": Key("", "a HIT, which begins with 2001:1 or 2001:2", _hit),
+    "peer.id": _ID,
+    "hosts.left": Key(),
+    "hosts.right": Key(),
+    "tunnel.local": _prefix("10.22.0.0/16"),
+    "tunnel.remote": _prefix(),
+    "tunnel.virtual_address": _words("false", "true"),
+    "tunnel.pool": _prefix(),
+    "keys.psk": Key(),
+    "keys.key": _FILE,
+    "keys.certificate": _FILE,
+    "keys.ca": _FILE,
+    "keys.ca_key": _FILE,
+    "keys.id": _ID,
+    "hip.peer": _words("rfc", "cutehip", "openhip"),
+    "dns.daemon": _words("", "bind"),
+}

@@ -1,0 +1,105 @@
+"""What an emulation tells a person, while it runs and when it has ended."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+
+from hipsec import terminal
+from hipsec.emulate.plan import Plan
+from hipsec.records import Record
+
+NAMED = ("protocol", "auth", "kex", "cipher", "initiator", "responder", "link.kind")
+RESULTS = (
+    "handshake_ms",
+    "ready_ms",
+    "rtt_ms",
+    "lost",
+    "handshakes_per_s",
+    "handshake_p50_ms",
+    "handshake_p99_ms",
+    "established",
+    "connected",
+    "failed",
+    "rekeys",
+    "packets_in",
+    "packets_out",
+    "wire_drops",
+    "message_drops",
+    "esp_drops",
+    "initiator_cpu_ms",
+    "responder_cpu_ms",
+    "initiator_mj",
+    "responder_mj",
+    "most_lag_ms",
+    "elapsed_ms",
+)
+ADDRESSES = {"left": "10.10.0.2", "right": "10.20.0.2", "dns": "10.30.0.2"}
+
+
+def introduce(plan: Plan, environment: Mapping[str, str]) -> None:
+    if plan.real != "hosts":
+        hit = f", HIT {environment['HIPSEC_HIT']}" if "HIPSEC_HIT" in environment else ""
+        print(f"simulated node: {environment['HIPSEC_ADDRESS']}{hit}", file=sys.stderr)
+    for host in plan.hosts:
+        address = ADDRESSES.get(host, plan.own["peer.address"])
+        space = environment[f"HIPSEC_{host.upper()}"]
+        print(f"{host}: {address}, reached with `ip netns exec {space} ...`", file=sys.stderr)
+
+
+class StatusLine:
+    """On a terminal that no command is using. Falling behind is said anywhere, once."""
+
+    def __init__(self, live: bool, keeps_time: bool) -> None:
+        self._live = live and sys.stderr.isatty()
+        self._warned = not keeps_time
+
+    def show(self, status: Record) -> None:
+        seconds = status["elapsed_ms"] / 1000
+        if not status["real_time"] and not self._warned:
+            self._warned = True
+            self.clear()
+            terminal.warn(f"it has fallen behind real time, {seconds:.1f} s into the run")
+        if self._live:
+            drops = status["wire_drops"] + status["message_drops"] + status["esp_drops"]
+            line = (
+                f"{seconds:.0f} s  handshakes {status['established']}  failed {status['failed']}  "
+                f"in {status['packets_in']}  out {status['packets_out']}  dropped {drops}  "
+                f"most lag {status['most_lag_ms']:.1f} ms"
+            )
+            width = shutil.get_terminal_size().columns - 1
+            print(f"\r{line[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._live:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def show(record: Record) -> None:
+    print()
+    named = [key for key in NAMED if record["protocol"] != "none" or key not in NAMED[1:4]]
+    terminal.paragraph(" ".join(f"{key}={terminal.setting(record[key])}" for key in named))
+    rows = [
+        ["ok", terminal.setting(record["ok"])],
+        ["real_time", terminal.setting(record["real_time"])],
+    ]
+    for name in RESULTS:
+        value = record.get(name)
+        if value is not None and record.get(name.partition("_")[0]) != "ideal":
+            rows.append([name, terminal.number(value) if isinstance(value, float) else str(value)])
+    terminal.table(["result", "value>"], rows)
+
+
+def cautions(record: Record, keeps_time: bool) -> Iterator[str]:
+    if record["failure"]:
+        yield f"a handshake failed: {record['failure']}"
+    elif not record["ok"] and record["last_drop"]:
+        yield f"the last message that was dropped: {record['last_drop']}"
+    if keeps_time and not record["real_time"]:
+        yield (
+            f"events ran up to {record['most_lag_ms']:.0f} ms late during seconds "
+            f"{record['behind_s']}, so times and rates of those stretches, and "
+            f"{record['established_behind']} of {record['established']} handshakes, show this "
+            "machine and not the device; use fewer clients, less traffic or a cheaper algorithm"
+        )
+    if record.get("turned_away"):
+        yield "arrivals found every client busy, so load.rate was not reached; raise load.clients"

@@ -1,0 +1,178 @@
+"""strongSwan as the peer, configured to match the simulated nodes."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from pathlib import Path
+
+from hipsec._core import InputError
+from hipsec.emulate.hosts import Hosts, require
+from hipsec.emulate.plan import Plan, first_host
+
+PACKAGES = (
+    "strongswan-charon strongswan-swanctl strongswan-pki libstrongswan-standard-plugins "
+    "libcharon-extra-plugins"
+)
+# kernel-libipsec does ESP in user space, so no kernel needs to have it.
+PLUGINS = (
+    "random nonce openssl hmac kdf pem pkcs1 pkcs8 x509 pubkey constraints "
+    "kernel-libipsec kernel-netlink socket-default vici"
+)
+CIPHERS = {"aes128-gcm": "aes128gcm16", "aes128-ccm8": "aes128ccm8"}
+
+
+class StrongSwan:
+    def __init__(self, plan: Plan) -> None:
+        """Refuses what strongSwan cannot do, before anything is made."""
+        self._plan = plan
+        own = plan.own
+        if not plan.setting("protocol").startswith("ike"):
+            raise InputError("protocol: strongSwan speaks ikev1 and ikev2; choose one")
+        if not re.fullmatch(r"psk|rsa-\d{4}|ecdsa-(256|384|521)", plan.setting("auth")):
+            raise InputError("auth: strongSwan takes psk, rsa-1024 or more, and ecdsa-256 or more")
+        if not re.fullmatch(r"modp-\d{4}|ecdh-(19|2|3|5)\d+|x25519", plan.setting("kex")):
+            raise InputError(
+                "kex: strongSwan takes modp-1024 or more, ecdh-192 or more, and x25519"
+            )
+        if plan.setting("esp.mode") != "tunnel" or plan.setting("ike.nat_traversal") != "True":
+            raise InputError(
+                "esp.mode, ike.nat_traversal: this strongSwan has only tunnels in UDP; remove them"
+            )
+        if bool(own["keys.ca"]) != bool(own["keys.ca_key"]):
+            raise InputError("keys.ca, keys.ca_key: strongSwan is certified with both; give both")
+        try:
+            self._extra = Path(own["peer.config"]).read_bytes() if own["peer.config"] else b""
+        except OSError as error:
+            raise InputError(f"peer.config={own['peer.config']}: {error.strerror}") from None
+        self._charon = require("charon", PACKAGES, "/usr/lib/ipsec", "/usr/libexec/ipsec")
+        self._swanctl = require("swanctl", PACKAGES)
+        self._pki = require("pki", PACKAGES)
+
+    def prepare(self, hosts: Hosts) -> None:
+        """Writes its files. Unless the user has a CA, it makes one for both sides."""
+        folder = hosts.folder / "swanctl"
+        for name in ("x509", "x509ca", "private"):
+            (folder / name).mkdir(parents=True)
+        config = hosts.folder / "strongswan.conf"
+        config.write_text(_daemon_config(hosts.folder))
+        hosts.environment |= {"STRONGSWAN_CONF": str(config), "SWANCTL_DIR": str(folder)}
+        (folder / "swanctl.conf").write_bytes(self._connection().encode() + self._extra)
+        if self._plan.setting("auth") != "psk":
+            self._certify(hosts, folder)
+
+    def start(self, hosts: Hosts) -> None:
+        if not self._plan.own["tunnel.pool"]:
+            inner = first_host(self._plan.own["tunnel.remote"])
+            hosts.call("peer", "ip", "address", "replace", inner, "dev", "lo")
+        # Its process id's file has a fixed place in /run, so it gets a /run of its own.
+        folder, charon = shlex.quote(str(hosts.folder)), shlex.quote(self._charon)
+        script = (
+            f"cd {folder} && mount -t tmpfs none /run && mkdir -p {folder} && "
+            f"mount --no-canonicalize --bind . {folder} && exec {charon}"
+        )
+        hosts.serve("peer", ["unshare", "--mount", "sh", "-c", script])
+        hosts.wait_for("peer", (hosts.folder / "vici").exists)
+        hosts.call("peer", self._swanctl, "--load-all", "--noprompt")
+
+    def _certify(self, hosts: Hosts, folder: Path) -> None:
+        own = self._plan.own
+        family, bits = self._plan.setting("auth").split("-")
+
+        def pki(path: Path, *arguments: str | Path) -> Path:
+            path.write_bytes(hosts.call("", self._pki, *arguments, "--outform", "pem"))
+            return path
+
+        generate = ("--gen", "--type", family, "--size", bits)
+        ca = folder / "x509ca/ca.pem"
+        if own["keys.ca"]:
+            ca_key = Path(own["keys.ca_key"])
+            ca.write_bytes(Path(own["keys.ca"]).read_bytes())
+        else:
+            ca_key = pki(hosts.folder / "ca.key", *generate)
+            pki(ca, "--self", "--ca", "--in", ca_key, "--dn", "CN=Emulation CA")
+            hosts.emulation.set("keys.ca", str(ca))
+            hosts.emulation.set("keys.ca_key", str(ca_key))
+        key = pki(folder / "private/peer.pem", *generate)
+        pki(
+            folder / "x509/peer.pem",
+            *("--issue", "--type", "priv", "--in", key, "--cacert", ca, "--cakey", ca_key),
+            *("--dn", "CN=peer", "--san", own["peer.id"] or own["peer.address"]),
+        )
+
+    def _connection(self) -> str:
+        plan, own = self._plan, self._plan.own
+        group = plan.setting("kex").replace("ecdh-", "ecp").replace("-", "")
+        cipher = CIPHERS.get(plan.setting("cipher"), plan.setting("cipher").replace("-cbc", ""))
+        auth = "psk" if plan.setting("auth") == "psk" else "pubkey"
+        initiates, lends = plan.real == "initiator", own["tunnel.virtual_address"] == "true"
+        theirs = first_host(own["tunnel.local"]) if initiates else own["tunnel.local"]
+        return f"""\
+connections {{
+    hipsec {{
+        version = {plan.setting("protocol")[-1]}
+        remote_addrs = {"10.1.0.1" if initiates else "%any"}
+        proposals = aes128-aes256-sha256-sha384-sha512-{group}
+        {"pools = hipsec" if lends else ""}
+        {"vips = 0.0.0.0" if own["tunnel.pool"] else ""}
+        send_cert = always
+        local {{
+            auth = {auth}
+            id = "{own["peer.id"] or own["peer.address"]}"
+        }}
+        remote {{
+            auth = {auth}
+            id = %any
+        }}
+        children {{
+            hipsec {{
+                local_ts = {"dynamic" if own["tunnel.pool"] else own["tunnel.remote"]}
+                remote_ts = {"dynamic" if lends else theirs}
+                esp_proposals = {cipher}{f"-{group}" if plan.setting("esp.pfs") == "True" else ""}
+                start_action = {"start" if initiates else "none"}
+            }}
+        }}
+    }}
+}}
+pools {{
+    hipsec {{
+        addrs = {own["tunnel.local"]}
+    }}
+}}
+secrets {{
+    ike {{
+        secret = 0x{own["keys.psk"].encode().hex()}
+    }}
+}}
+"""
+
+
+def _daemon_config(folder: Path) -> str:
+    return f"""\
+charon {{
+    load = {PLUGINS}
+    plugins {{
+        vici {{
+            socket = unix://{folder}/vici
+        }}
+    }}
+    filelog {{
+        stderr {{
+            default = 1
+            time_format = %T
+        }}
+    }}
+    syslog {{
+        daemon {{
+            default = -1
+        }}
+    }}
+}}
+swanctl {{
+    load = openssl pem pkcs1 pkcs8 x509 pubkey
+    socket = unix://{folder}/vici
+}}
+pki {{
+    load = random openssl pem pkcs1 pkcs8 x509 pubkey
+}}
+"""

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-session.h"
+
+#include "ns3/hipsec-text.h"
+#include "ns3/simulator.h"
+
+#include <iomanip>
+#include <numeric>
+
+namespace ns3::hipsec
+{
+
+namespace
+{
+
+/// For our last message to arrive: IKEv1's responder has its keys only then.
+constexpr int64_t GRACE_MS = 100;
+
+} // namespace
+
+Session::Session(Settings settings, Scenario::Plan plan)
+    : m_settings(std::move(settings)),
+      m_scenario(m_settings, std::move(plan))
+{
+}
+
+Scenario&
+Session::GetScenario()
+{
+    return m_scenario;
+}
+
+Record
+Session::Run(const std::string& pcapPrefix, bool logKeys, const Observer& observer)
+{
+    m_scenario.onBuilt = [&](Testbed& bed) {
+        Watch(bed);
+        const Ptr<Node> node = bed.GetNode(m_scenario.IsReal("initiator") ? 0 : 1);
+        const auto manager = node->GetObject<KeyManager>();
+        observer.built(Record()
+                           .Add("address", AddressesOf(node)[0].ToString())
+                           .Add("name", manager ? IpAddress(manager->GetName()).ToString() : ""));
+    };
+    m_scenario.GetHelper().SetHeartbeat([&] { return Beat(observer); });
+    const RunOptions options{1, pcapPrefix, false, logKeys, &m_scenario, [this](Record& record) {
+                                 const Record status = Status();
+                                 for (const auto& [name, value] : status.Cells())
+                                 {
+                                     record.Set(name, value);
+                                 }
+                             }};
+    Record record = m_settings.Is("experiment", "load") ? RunLoad(m_settings, options).record
+                                                        : RunOnce(options);
+    // Nothing is known of what the real side spent.
+    const Record known = record;
+    for (const auto& [name, value] : known.Cells())
+    {
+        if (name.starts_with(m_scenario.Get("real") + "_"))
+        {
+            record.Set(name, std::monostate());
+        }
+    }
+    return record;
+}
+
+void
+Session::Watch(Testbed& bed)
+{
+    m_bed = &bed;
+    for (const Ptr<KeyManager>& manager : bed.Managers())
+    {
+        // Between two simulated nodes, each handshake counts once.
+        const KeyManager* own = PeekPointer(manager);
+        Connect<const Address&, const std::string&>(manager,
+                                                    "Drop",
+                                                    [this](const Address&, const std::string& why) {
+                                                        ++m_dropped;
+                                                        m_lastDrop = why;
+                                                    });
+        if (manager == bed.Manager(0) && !m_scenario.IsReal("initiator"))
+        {
+            continue;
+        }
+        Connect<const Step&>(manager, "Step", [this, own](const Step& step) {
+            static const std::set<std::string_view> first{"connect",
+                                                          "traffic",
+                                                          "I1",
+                                                          "MM1",
+                                                          "INIT"};
+            if (first.contains(step.trigger))
+            {
+                m_began[own] = step.report.submitted;
+            }
+        });
+        Connect<const Address&>(manager, "Ready", [this](const Address&) { ++m_keyed; });
+        Connect<const Address&>(manager, "Established", [this, own](const Address&) {
+            m_connected.insert(own);
+            Established(m_began[own]);
+        });
+        Connect<const Address&, const std::string&>(manager,
+                                                    "Failed",
+                                                    [this](const Address&, const std::string& why) {
+                                                        ++m_failed;
+                                                        m_failure = why;
+                                                    });
+    }
+}
+
+void
+Session::Established(Time began)
+{
+    const auto& behind = m_scenario.GetHelper().GetClock().Behind();
+    ++m_established;
+    m_establishedBehind += !behind.empty() && behind.back().until >= began ? 1 : 0;
+}
+
+bool
+Session::Beat(const Observer& observer)
+{
+    return !m_bed->HasStarted() || observer.beat(Status());
+}
+
+Record
+Session::RunOnce(const RunOptions& options)
+{
+    Testbed bed(m_settings, options, 1);
+    const std::string& experiment = m_scenario.Get("experiment");
+    const Ptr<KeyManager> initiator = experiment != "wait" ? bed.Manager(1) : nullptr;
+    if (initiator)
+    {
+        Connect<const Address&>(initiator, "Established", [&](const Address&) {
+            m_handshake = m_handshake.value_or(Milliseconds(bed.Elapsed()));
+        });
+        Connect<const Address&>(initiator, "Ready", [&](const Address&) {
+            if (!m_ready)
+            {
+                m_ready = Milliseconds(bed.Elapsed());
+                Proceed();
+            }
+        });
+        Connect<const Address&, const std::string&>(initiator,
+                                                    "Failed",
+                                                    [&](const Address&, const std::string&) {
+                                                        if (!m_ready)
+                                                        {
+                                                            EndAfter(MilliSeconds(GRACE_MS));
+                                                        }
+                                                    });
+    }
+    bed.Run([&] {
+        if (initiator)
+        {
+            initiator->Connect(bed.ResponderName());
+        }
+        else if (experiment != "wait")
+        {
+            Proceed();
+        }
+    });
+
+    const bool keyed =
+        m_settings.Is("protocol", "none") || (initiator ? m_ready.has_value() : m_keyed > 0);
+    const bool ok = keyed && (experiment != "ping" || !m_roundTrips.empty());
+    Record record;
+    bed.AddCommonColumns(record, ok);
+    record.Add("handshake_ms", m_handshake).Add("ready_ms", m_ready);
+    if (experiment == "ping")
+    {
+        const double sum = std::accumulate(m_roundTrips.begin(), m_roundTrips.end(), 0.0);
+        record.Add("rtt_ms",
+                   ok ? std::optional(sum / static_cast<double>(m_roundTrips.size()))
+                      : std::nullopt);
+        record.Add("lost", m_pinger ? std::optional(m_pinger->Unanswered()) : std::nullopt);
+    }
+    options.addColumns(record);
+    m_pinger.reset();
+    return record;
+}
+
+void
+Session::Proceed()
+{
+    if (m_scenario.Get("experiment") != "ping")
+    {
+        EndAfter(MilliSeconds(GRACE_MS));
+        return;
+    }
+    auto answered = [this](size_t, Time sent) {
+        m_roundTrips.push_back(Milliseconds(Simulator::Now() - sent));
+        if (m_roundTrips.size() == m_settings.Count("ping.count"))
+        {
+            EndAfter({});
+        }
+    };
+    m_pinger = std::make_unique<Pinger>(m_bed->GetNode(1),
+                                        m_scenario.PingTarget(*m_bed),
+                                        m_settings.Count("size"),
+                                        answered);
+    Simulator::Schedule(MilliSeconds(GRACE_MS), [this] { Ping(); });
+}
+
+void
+Session::EndAfter(Time delay) const
+{
+    if (m_scenario.Get("linger") != "true")
+    {
+        Simulator::Stop(delay);
+    }
+}
+
+void
+Session::Ping()
+{
+    m_pinger->Send();
+    if (m_pinger->Sent() < m_settings.Count("ping.count"))
+    {
+        Simulator::Schedule(m_settings.Span("ping.interval"), [this] { Ping(); });
+    }
+    else
+    {
+        EndAfter(m_settings.Span("ping.timeout"));
+    }
+}
+
+Record
+Session::Status() const
+{
+    const EmulationHelper& helper = m_scenario.GetHelper();
+    uint64_t rekeys = 0;
+    uint64_t espDrops = 0;
+    for (const Ptr<KeyManager>& manager :
+         m_settings.CarriesData() ? m_bed->Managers() : std::vector<Ptr<KeyManager>>())
+    {
+        const auto esp = manager->GetObject<Esp>();
+        rekeys = std::max(rekeys, esp->GetRekeys());
+        espDrops += esp->GetDrops();
+    }
+    Time behind;
+    std::vector<std::string> stretches;
+    for (const auto& [from, until] : helper.GetClock().Behind())
+    {
+        behind += until - from;
+        const Time start = Simulator::Now() - m_bed->Elapsed();
+        stretches.push_back(Text(std::fixed,
+                                 std::setprecision(2),
+                                 std::max(0.0, (from - start).GetSeconds()),
+                                 "-",
+                                 std::max(0.0, (until - start).GetSeconds())));
+    }
+    const TapDevice::Counts counts = helper.GetCounts();
+    return Record()
+        .Add("elapsed_ms", Milliseconds(m_bed->Elapsed()))
+        .Add("failure", m_failure)
+        .Add("last_drop", m_lastDrop)
+        .Add("established", m_established)
+        .Add("ready", m_keyed)
+        .Add("connected", m_connected.size())
+        .Add("failed", m_failed)
+        .Add("rekeys", rekeys)
+        .Add("packets_in", counts.received)
+        .Add("packets_out", counts.sent)
+        .Add("wire_drops", counts.dropped)
+        .Add("message_drops", m_dropped)
+        .Add("esp_drops", espDrops)
+        .Add("real_time", stretches.empty())
+        .Add("most_lag_ms", Milliseconds(helper.GetClock().MostLag()))
+        .Add("behind_ms", Milliseconds(behind))
+        .Add("behind_s", Join(stretches, " "))
+        .Add("established_behind", m_establishedBehind);
+}
+
+} // namespace ns3::hipsec

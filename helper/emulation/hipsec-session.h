@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_SESSION_H
+#define HIPSEC_SESSION_H
+
+#include "hipsec-scenario.h"
+
+#include "ns3/hipsec-pinger.h"
+
+#include <set>
+
+namespace ns3::hipsec
+{
+
+/// One run of an emulation file, and its record.
+class Session
+{
+  public:
+    /// Told how things stand.
+    struct Observer
+    {
+        std::function<void(const Record& names)> built;
+        /// Ten times a second once the nodes have begun; the run ends on false.
+        std::function<bool(const Record& status)> beat;
+    };
+
+    /// Throws InputError.
+    Session(Settings settings, Scenario::Plan plan);
+
+    Scenario& GetScenario();
+    Record Run(const std::string& pcapPrefix, bool logKeys, const Observer& observer);
+
+  private:
+    void Watch(Testbed& bed);
+    bool Beat(const Observer& observer);
+    Record RunOnce(const RunOptions& options);
+    /// Once there are keys, or none are needed.
+    void Proceed();
+    /// Unless a command decides when the run ends.
+    void EndAfter(Time delay) const;
+    void Ping();
+    void Established(Time began);
+    Record Status() const;
+
+    Settings m_settings;
+    Scenario m_scenario;
+    Testbed* m_bed{};
+    std::unique_ptr<Pinger> m_pinger;
+    std::vector<double> m_roundTrips;
+    std::optional<double> m_handshake;
+    std::optional<double> m_ready;
+    Failure m_failure;
+    std::map<const KeyManager*, Time> m_began;
+    std::set<const KeyManager*> m_connected;
+    std::optional<std::string> m_lastDrop;
+    uint64_t m_keyed = 0;
+    uint64_t m_established = 0;
+    uint64_t m_establishedBehind = 0;
+    uint64_t m_failed = 0;
+    uint64_t m_dropped = 0;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_SESSION_H

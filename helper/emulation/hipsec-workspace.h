@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_WORKSPACE_H
+#define HIPSEC_WORKSPACE_H
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace ns3::hipsec
+{
+
+/**
+ * What one emulation has made on the machine: a private folder, network namespaces, and the
+ * processes that it started in them. All go with it. If it is killed, the next one clears them.
+ */
+class Workspace
+{
+  public:
+    /// Throws InputError with all that the machine or the user lacks.
+    Workspace();
+    ~Workspace();
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+
+    const std::filesystem::path& Folder() const;
+    std::string NamespaceOf(const std::string& host) const;
+
+    /// A namespace whose only link is the tap eth0, with an address such as 10.10.0.2/24.
+    void AddHost(const std::string& host,
+                 const std::string& address,
+                 const std::string& router,
+                 unsigned mtu);
+    /// What goes before a command to make it one of this emulation's processes, on a host if any.
+    std::vector<std::string> Prefix(const std::string& host) const;
+    /// Starts a command there, and returns its process id.
+    int Start(const std::string& host, const std::vector<std::string>& command) const;
+
+    /// The number of the signal that has asked the process to end, or 0.
+    static int Interrupted();
+
+  private:
+    std::filesystem::path m_folder;
+    int m_lock = -1;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_WORKSPACE_H
