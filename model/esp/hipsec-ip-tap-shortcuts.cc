@@ -9,10 +9,14 @@
 #include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-l3-protocol.h"
 #include "ns3/ipv4-route.h"
+#include "ns3/ipv4-routing-protocol.h"
 #include "ns3/ipv6-interface.h"
 #include "ns3/ipv6-l3-protocol.h"
 #include "ns3/ipv6-route.h"
+#include "ns3/queue-disc.h"
+#include "ns3/simulator.h"
 #include "ns3/tcp-l4-protocol.h"
+#include "ns3/traffic-control-layer.h"
 
 #include <algorithm>
 
@@ -186,15 +190,53 @@ bool
 IpTap::ShortcutFromTunnel(const Ptr<Packet>& packet) const
 {
     const auto header = NextHopHeader(*packet);
-    Socket::SocketErrno error{};
-    const auto route =
-        header ? m_realRouting4->RouteOutput(packet, *header, nullptr, error) : nullptr;
-    if (route)
+    const Ptr<NetDevice> device = header ? DirectDevice(*header) : nullptr;
+    if (device)
     {
         packet->RemoveAtStart(ip::HeaderBytes(true));
-        m_ipv4->SendWithHeader(packet, *header, route);
+        packet->AddHeader(*header);
+        device->Send(packet, device->GetBroadcast(), Ipv4L3Protocol::PROT_NUMBER);
     }
-    return route != nullptr;
+    return device != nullptr;
+}
+
+bool
+IpTap::ShortcutToDevice(const Ptr<Packet>& packet, Ipv4Header header) const
+{
+    header.SetPayloadSize(packet->GetSize());
+    const Ptr<NetDevice> device = m_forwardsItself ? DirectDevice(header) : nullptr;
+    if (device)
+    {
+        header.SetTtl(ip::HOP_LIMIT);
+        header.SetIdentification(++m_identification);
+        header.EnableChecksum();
+        packet->AddHeader(header);
+        device->Send(packet, device->GetBroadcast(), Ipv4L3Protocol::PROT_NUMBER);
+    }
+    return device != nullptr;
+}
+
+Ptr<NetDevice>
+IpTap::DirectDevice(const Ipv4Header& header) const
+{
+    constexpr int64_t ROUTE_MS = 10;
+    if (Simulator::Now() >= m_directUntil)
+    {
+        m_direct.clear();
+        m_directUntil = Simulator::Now() + MilliSeconds(ROUTE_MS);
+    }
+    const auto [entry, isNew] = m_direct.try_emplace(header.GetDestination());
+    Ptr<NetDevice>& device = entry->second;
+    Socket::SocketErrno error{};
+    if (const auto route =
+            isNew ? m_realRouting4->RouteOutput(nullptr, header, nullptr, error) : nullptr)
+    {
+        const Ptr<NetDevice> out = route->GetOutputDevice();
+        device = out->NeedsArp() || m_trafficControl->GetRootQueueDiscOnDevice(out) ? nullptr : out;
+    }
+    return device && header.GetSerializedSize() + header.GetPayloadSize() <= device->GetMtu()
+               ? device
+               : nullptr;
 }
 
 } // namespace ns3::hipsec

@@ -103,6 +103,7 @@ IpTap::DoDispose()
     m_notice.Cancel();
     m_node = nullptr;
     m_tcp = nullptr;
+    m_direct.clear();
     m_interface4 = nullptr;
     m_interface6 = nullptr;
     m_ipv4 = nullptr;
@@ -254,6 +255,11 @@ IpTap::Send(const Ptr<Packet>& packet, const Path& path, uint8_t protocol) const
     Ipv4Header header;
     header.SetDestination(path.remote.address.ToIpv4());
     header.SetProtocol(protocol);
+    header.SetSource(path.local.address.ToIpv4());
+    if (ShortcutToDevice(packet, header))
+    {
+        return true;
+    }
     Socket::SocketErrno error{};
     const auto route = m_realRouting4->RouteOutput(packet, header, nullptr, error);
     if (route)

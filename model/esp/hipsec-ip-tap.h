@@ -7,9 +7,11 @@
 
 #include "ns3/event-id.h"
 #include "ns3/node.h"
+#include "ns3/nstime.h"
 #include "ns3/virtual-net-device.h"
 
 #include <functional>
+#include <map>
 
 namespace ns3
 {
@@ -89,6 +91,9 @@ class IpTap : public Object
     bool ShortcutFromTunnel(const Ptr<Packet>& packet) const;
     /// Of a plain IPv4 packet that is to be forwarded.
     std::optional<Ipv4Header> NextHopHeader(const Packet& packet) const;
+    bool ShortcutToDevice(const Ptr<Packet>& packet, Ipv4Header header) const;
+    /// The packet's way out, if that needs no ARP, queueing or fragments.
+    Ptr<NetDevice> DirectDevice(const Ipv4Header& header) const;
     void DisplaceStack() const;
     void InterfacesChanged();
 
@@ -106,6 +111,9 @@ class IpTap : public Object
     // Empty without shortcuts.
     std::function<void(const Ptr<Packet>&)> m_espShortcut;
     bool m_forwardsItself = false;
+    mutable std::map<Ipv4Address, Ptr<NetDevice>> m_direct;
+    mutable Time m_directUntil;
+    mutable uint16_t m_identification = 0;
     Ptr<TcpL4Protocol> m_tcp;
     Ptr<Ipv4Interface> m_interface4;
     Ptr<Ipv6Interface> m_interface6;

@@ -189,6 +189,13 @@ def test_each_client_of_a_load_has_its_address_and_a_certificate_of_the_users_ca
     assert stored["responder_utilisation"] is None
 
 
+def test_unpaced_clients_can_saturate_a_real_server(emulate):
+    settings = ("experiment=load", "initiator=ideal", "load.clients=2", "load.close=true")
+    record = emulate("strongswan-ikev2", *settings, "--duration", "2s")
+    assert record["established"] > 10
+    assert record["failed"] == 0
+
+
 def test_a_stored_identity_is_private_and_is_used_again(against, tmp_path):
     assert against("protocol=ikev2", "keys.key=node.pem")["ok"]
     stored = tmp_path / "node.pem"

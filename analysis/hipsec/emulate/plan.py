@@ -95,7 +95,9 @@ def _plan(table: Mapping[str, object], folder: Path, duration: float | None) -> 
     plan = Plan(point, own, real, rest.unused_keys([point]) + study.cautions_before([point]))
     if problem := next(_problems(plan, given), None):
         raise InputError(problem)
-    point.settings().check()
+    # Real time passes however fast the devices are, which is all that bounds a saturating load.
+    saturates = own["experiment"] == "load" and plan.setting("load.rate") == "saturate"
+    Point(settings | ({"load.rate": "1"} if saturates else {}), 1).settings().check()
     _fill_in(plan)
     return plan
 
