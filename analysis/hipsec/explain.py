@@ -57,8 +57,9 @@ def _show_steps(record: Record, steps: Sequence[Record]) -> None:
     print()
     terminal.paragraph(
         f"{outcome} after {total:.3f} ms: {total - waited:.3f} ms with a CPU at work and "
-        f"{waited:.3f} ms waiting for the link, a server or a timer. {record['messages']} messages, "
-        f"{record['bytes']} bytes, {record['retransmissions']} retransmissions."
+        f"{waited:.3f} ms waiting for the link, a server or a timer. "
+        f"{record['messages']} messages, {record['bytes']} bytes, "
+        f"{record['retransmissions']} retransmissions."
     )
 
 
@@ -66,7 +67,8 @@ def _show_charges(role: str, record: Record, charges: Sequence[Record], sources:
     total = sum(c["time_ms"] for c in charges)
     share = sum(c["time_ms"] for c in charges if c["basis"] == "measured") / total if total else 1
     terminal.heading(
-        f"{role.capitalize()}, {record[role]}: {number(total)} ms, {terminal.percent(share)} measured"
+        f"{role.capitalize()}, {record[role]}: {number(total)} ms, "
+        f"{terminal.percent(share)} measured"
     )
     terminal.table(
         [

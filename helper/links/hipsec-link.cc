@@ -86,7 +86,7 @@ Link::Extend(const Ptr<Node>& server, Time delay, uint8_t subnet)
     auto link = Make(wire, NodeContainer(hub, server), subnet);
     link->AssignAddresses(m_addresses[0]);
     link->RouteThroughHub(1);
-    auto route = [&](auto helper, const auto& ip, const auto& address) {
+    auto route = [&](const auto& helper, const auto& ip, const auto& address) {
         helper.GetStaticRouting(ip)->AddHostRouteTo(
             address,
             ip->GetInterfaceForDevice(link->m_devices.Get(0)));
@@ -191,7 +191,7 @@ void
 Link::RouteThroughHub(size_t i) const
 {
     const Ptr<NetDevice> device = m_devices.Get(i);
-    auto route = [&](auto helper, const auto& ip, const auto& hub) {
+    auto route = [&](const auto& helper, const auto& ip, const auto& hub) {
         helper.GetStaticRouting(ip)->SetDefaultRoute(hub, ip->GetInterfaceForDevice(device));
     };
     m_settings.ipv6 ? route(Ipv6StaticRoutingHelper(),

@@ -220,7 +220,7 @@ template <typename Group>
 class PowerTable
 {
   public:
-    PowerTable(const Group& group, typename Group::Value base, size_t exponentBytes)
+    PowerTable(const Group& group, Group::Value base, size_t exponentBytes)
         : m_group(group),
           m_rows(2 * exponentBytes)
     {

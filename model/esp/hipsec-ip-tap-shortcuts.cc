@@ -191,7 +191,7 @@ IpTap::ShortcutFromTunnel(const Ptr<Packet>& packet) const
 {
     const auto header = NextHopHeader(*packet);
     const Ptr<NetDevice> device = header ? DirectDevice(*header) : nullptr;
-    if (device)
+    if (header && device)
     {
         packet->RemoveAtStart(ip::HeaderBytes(true));
         packet->AddHeader(*header);

@@ -235,7 +235,7 @@ Enroller::FetchCertificate(const IpAddress& server, const Done& done)
         {
             return "the CA has certified another key";
         }
-        m_credentials.chain = chain;
+        m_credentials.chain = std::move(chain);
         return {};
     };
     Fetch({server, enrolment::CA_PORT}, body, take, done);

@@ -55,17 +55,17 @@ Habits::Secret(Bytes secret) const
     return secret;
 }
 
-const Algorithm&
-Habits::EspSuite(const Algorithm& suite) const
+const Algorithm*
+Habits::EspSuite(const Algorithm* suite) const
 {
-    if (!wholeIcv || suite.hash == nullptr)
+    if (!wholeIcv || suite->hash == nullptr)
     {
         return suite;
     }
     static std::map<const Algorithm*, Algorithm> untruncated;
-    Algorithm& copy = untruncated.try_emplace(&suite, suite).first->second;
-    copy.digestBytes = suite.hash->digestBytes;
-    return copy;
+    Algorithm& copy = untruncated.try_emplace(suite, *suite).first->second;
+    copy.digestBytes = suite->hash->digestBytes;
+    return &copy;
 }
 
 } // namespace ns3::hipsec::hip

@@ -26,7 +26,7 @@ struct Habits
     static Habits Of(const std::string& peer, unsigned version);
 
     Bytes Secret(Bytes secret) const;
-    const Algorithm& EspSuite(const Algorithm& suite) const;
+    const Algorithm* EspSuite(const Algorithm* suite) const;
 };
 
 } // namespace ns3::hipsec::hip

@@ -346,7 +346,7 @@ Ikev2Core::RemoveChild(IkeSa& sa, uint32_t inboundSpi)
     {
         return;
     }
-    const Child child = *found;
+    const Child child = std::move(*found);
     sa.children.erase(found);
     Child* heir = NewestFor(sa, child.protection.selector);
     if (child.sending && heir == nullptr)

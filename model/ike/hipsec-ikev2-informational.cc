@@ -66,7 +66,7 @@ Ikev2Core::AnswerInformational(IkeSa& sa,
             }
             const uint32_t spi = child->inboundSpi;
             // Deletions that cross are not answered with more (section 1.4.1).
-            if (!(sa.task && sa.task->kind == Kind::DeleteChild && sa.task->spi == spi))
+            if (!sa.task || sa.task->kind != Kind::DeleteChild || sa.task->spi != spi)
             {
                 ours.push_back(spi);
             }

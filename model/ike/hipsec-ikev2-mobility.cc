@@ -96,7 +96,7 @@ Ikev2Core::ReadAddresses(IkeSa& sa, const Notices& notices, const Path& path)
     const bool listed = addresses.size() > 1 || notices.Has(Notice::NoAdditionalAddresses);
     if (listed)
     {
-        sa.peerAddresses = addresses;
+        sa.peerAddresses = std::move(addresses);
     }
     return listed;
 }

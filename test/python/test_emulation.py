@@ -144,7 +144,8 @@ def test_a_tap_that_goes_down_or_away_does_not_end_the_run(emulate):
         "hip-gateways",
         command=f"""{PING}; ip -n $HIPSEC_RIGHT link set eth0 down
             if ping -c 1 -W 0.3 10.20.0.2; then exit 1; fi
-            ip -n $HIPSEC_RIGHT link set eth0 up; ip -n $HIPSEC_RIGHT route add default via 10.20.0.1
+            ip -n $HIPSEC_RIGHT link set eth0 up
+            ip -n $HIPSEC_RIGHT route add default via 10.20.0.1
             {PING}; ip -n $HIPSEC_RIGHT link delete eth0
             if ping -c 1 -W 0.3 10.20.0.2; then exit 1; fi
             ping -c 1 10.10.0.1""",
@@ -157,7 +158,8 @@ def test_a_hosts_damaged_packets_do_no_harm(emulate, root, tmp_path, file):
     (tmp_path / "traffic.sh").write_text(
         "for host in 10.10.0.1 10.20.0.1 10.20.0.2 10.1.0.1; do\n"
         "ping -c 1 -W 0.2 $host; ping -c 1 -W 0.2 -s 3000 $host; ping -c 1 -W 0.2 -t 1 $host\n"
-        'timeout 0.2 bash -c "echo >/dev/udp/$host/500; echo >/dev/udp/$host/9; echo >/dev/tcp/$host/9"\n'
+        'timeout 0.2 bash -c "echo >/dev/udp/$host/500; echo >/dev/udp/$host/9; '
+        'echo >/dev/tcp/$host/9"\n'
         "done; exit 0\n"
     )
     noise = f"{sys.executable} {root}/test/python/noise.py sh traffic.sh"
@@ -175,7 +177,8 @@ def test_it_attaches_to_what_is_there_and_leaves_it(emulate, tmp_path, make, key
     route = "ip route add 10.1.0.0/16 via 10.20.0.1"
     file = tmp_path / "plain.toml"
     file.write_text('protocol = "none"\nping = { count = 2, interval = "50ms" }\n')
-    script = f'{make}; ip address add 10.20.0.2/24 dev own; ip link set own up; {route}; "$@"; ip a s own >&2'
+    script = f"{make}; ip address add 10.20.0.2/24 dev own; ip link set own up; {route}; "
+    script += '"$@"; ip a s own >&2'
     command = ["unshare", "--net", "sh", "-ec", script, "-", *HIPSEC, *emulate.arguments(file, key)]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert json.loads(done.stdout)[0]["lost"] == 0

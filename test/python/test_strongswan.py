@@ -222,9 +222,11 @@ def test_a_peer_that_restarts_connects_again(against, protocol):
         f"protocol={protocol}",
         "peer.role=initiator",
         command=f"""{PING}
-            kill -9 $(grep -lx charon $(ip netns pids $HIPSEC_PEER | sed 's,.*,/proc/&/comm,') | cut -d/ -f3)
+            names=$(ip netns pids $HIPSEC_PEER | sed 's,.*,/proc/&/comm,')
+            kill -9 $(grep -lx charon $names | cut -d/ -f3)
             sleep 0.2
-            unshare -m sh -c 'cd $HIPSEC_FOLDER; rm vici; mount -t tmpfs none /run; mkdir -p $HIPSEC_FOLDER
+            unshare -m sh -c 'cd $HIPSEC_FOLDER; rm vici; mount -t tmpfs none /run
+                mkdir -p $HIPSEC_FOLDER
                 mount -c --bind . $HIPSEC_FOLDER; PATH=/usr/lib/ipsec exec charon' &
             sleep 1; swanctl --load-all; sleep 0.5; {PING}""",
     )

@@ -10,7 +10,7 @@ from hipsec import _core
 
 @dataclass(frozen=True)
 class Key:
-    """`read` returns a value's canonical form, or raises ValueError if it is not what is `wanted`."""
+    """`read` returns a value's canonical form, or raises ValueError if it is not as `wanted`."""
 
     default: str = ""
     wanted: str = "text"

@@ -119,7 +119,7 @@ def _problems(plan: Plan, given: Mapping[str, str]) -> Iterator[str]:
     if plan.setting("ip") != "4":
         yield "ip, link.kind: real hosts are reached over IPv4, so remove ip=6 and lowpan"
     if plan.real != "responder" and own["experiment"] == "load":
-        yield "experiment=load: the clients need a real server; add a [peer] whose role is responder"
+        yield "experiment=load: the clients need a real server; add a [peer] that is the responder"
     if plan.real == "initiator" and own["experiment"] != "wait":
         yield "experiment: with peer.role=initiator the node only waits; remove the key"
     if plan.real in study.KEYS and plan.point.given[plan.real] != "ideal":
