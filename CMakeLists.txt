@@ -13,6 +13,15 @@ file(GLOB hipsec_tests CONFIGURE_DEPENDS test/cpp/*-test.cc test/cpp/hipsec-test
 hipsec_embed_data(${CMAKE_CURRENT_BINARY_DIR}/hipsec-data.cc)
 list(APPEND hipsec_sources ${CMAKE_CURRENT_BINARY_DIR}/hipsec-data.cc)
 
+file(GLOB_RECURSE hipsec_model_files model/*.h model/*.cc model/*.toml helper/*.h helper/*.cc)
+set(hipsec_version_file ${CMAKE_CURRENT_BINARY_DIR}/hipsec-model-version.cc)
+add_custom_command(
+  OUTPUT ${hipsec_version_file} DEPENDS ${hipsec_model_files} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -Droot=${CMAKE_CURRENT_SOURCE_DIR} -Doutput=${hipsec_version_file}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/model-version.cmake
+)
+list(APPEND hipsec_sources ${hipsec_version_file})
+
 set(hipsec_ns3_modules
     core network internet traffic-control virtual-net-device mobility propagation spectrum wifi
     lr-wpan sixlowpan point-to-point applications internet-apps energy flow-monitor olsr

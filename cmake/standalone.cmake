@@ -50,13 +50,14 @@ target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposi
                                       -fvisibility-inlines-hidden)
 target_link_libraries(hipsec PUBLIC ns3 ${hipsec_libraries})
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis/bindings/hipsec-bindings.cc
-                    analysis/bindings/hipsec-emulation-bindings.cc)
+file(GLOB bindings CONFIGURE_DEPENDS analysis/bindings/*.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
 target_link_libraries(_core PRIVATE hipsec)
 
 if(SKBUILD)
   set_target_properties(hipsec _core PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../ns3/lib64")
   install(TARGETS hipsec _core LIBRARY DESTINATION hipsec)
+  install(FILES ${hipsec_headers} DESTINATION hipsec/include/ns3)
   return()
 endif()
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/analysis/hipsec)

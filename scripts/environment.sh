@@ -113,7 +113,7 @@ install_group() {
     [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
     say "installing Python packages ($1)"
     mapfile -t packages < <("$python" "$root/scripts/requirements.py" "$1")
-    # ns-3's wheel asks for cppyy, which compiles for minutes and which we do not use.
+    # ns-3's wheel asks for cppyy, which compiles for minutes so that is an extra.
     [[ $1 == ns3 ]] && packages+=(--no-deps)
     quietly "$python" -m pip install --disable-pip-version-check --no-warn-conflicts "${packages[@]}"
     echo "$wanted" >"$stamp"

@@ -9,6 +9,7 @@ needed = project["project"]["dependencies"] + project["build-system"]["requires"
 groups = {
     "ns3": {name for name in needed if name.startswith("ns3")},
     "main": [name for name in needed if not name.startswith(("ns3", "scikit-build-core"))],
+    **project["project"]["optional-dependencies"],
     **project["dependency-groups"],
 }
 print(*groups[sys.argv[1]], sep="\n")

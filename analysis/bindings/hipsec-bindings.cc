@@ -4,11 +4,20 @@
 
 #include "hipsec-bindings.h"
 
+#include "ns3/config.h"
 #include "ns3/hipsec-experiment.h"
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-profile.h"
 #include "ns3/hipsec-setting-keys.h"
 #include "ns3/hipsec-text.h"
+#include "ns3/hipsec-units.h"
+#include "ns3/names.h"
+#include "ns3/simulator.h"
+
+#include <csignal>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+#include <sys/prctl.h>
 
 namespace nb = nanobind;
 using namespace ns3::hipsec;
@@ -38,6 +47,7 @@ Keys()
                                    .Add("default", key.fallback)
                                    .Add("help", key.help)
                                    .Add("is_profile", key.type == SettingKey::Type::Profile)
+                                   .Add("is_whole", key.type == SettingKey::Type::Integer)
                                    .Add("only_key", key.onlyKey));
         dict["words"] = key.words;
         dict["only_values"] = key.onlyValues;
@@ -114,12 +124,44 @@ DescribeProfile(const std::string& name)
     return dict;
 }
 
+/// In a forked process: forgets what a script did to ns-3, and ends when its parent does.
+void
+BecomeWorker()
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    ns3::Simulator::Destroy();
+    ns3::Names::Clear();
+    ns3::Config::Reset();
+}
+
 } // namespace
 
 NB_MODULE(_core, module)
 {
     const nb::exception<InputError> inputError(module, "InputError", PyExc_ValueError);
     BindEmulation(module);
+    BindSchemes(module);
+    module.def("model_version", ModelVersion);
+    module.def("pin_profiles", Profile::Pin);
+    module.def("parse_seconds", ParseSeconds);
+    module.def("parse_rate", [](const std::string& text) { return ParseBitsPerSecond(text); });
+    module.def("become_worker", BecomeWorker);
+    nb::class_<CostsUsed>(module, "CostsUsed")
+        .def(nb::init<>())
+        .def("rows", [](const CostsUsed& used) { return ToList(used.Rows()); });
+    nb::class_<SettingKey>(module, "Parameter")
+        .def("__init__",
+             [](SettingKey* key, const std::string& name, uint8_t type, double least, double most) {
+                 new (key)
+                     SettingKey{name, static_cast<SettingKey::Type>(type), "", "", {}, least, most};
+             })
+        .def("is_profile",
+             [](const SettingKey& key) { return key.type == SettingKey::Type::Profile; })
+        .def("is_text", [](const SettingKey& key) { return key.type == SettingKey::Type::Text; })
+        .def("is_whole",
+             [](const SettingKey& key) { return key.type == SettingKey::Type::Integer; })
+        .def("check", &SettingKey::Check)
+        .def("to_value", &SettingKey::ToValue);
     module.def("setting_keys", Keys);
     module.def("check_setting", Settings::Check);
     module.def("algorithms", AlgorithmRows);
@@ -133,13 +175,20 @@ NB_MODULE(_core, module)
         .def("check", CheckExperiment)
         .def("caution", &Settings::Caution)
         .def("run",
-             [](const Settings& settings, uint64_t run, const std::string& pcapPrefix) {
-                 return ToDict(RunExperiment(settings, {run, pcapPrefix, false}).record);
+             [](const Settings& settings,
+                uint64_t run,
+                const std::string& pcapPrefix,
+                CostsUsed& used) {
+                 return ToDict(
+                     RunExperiment(settings, {.run = run, .pcapPrefix = pcapPrefix, .costs = &used})
+                         .record);
              })
         .def("explain", [](const Settings& settings, uint64_t run) {
             const Result result = RunExperiment(settings, {run, "", true});
             return nb::make_tuple(ToDict(result.record),
                                   ToList(result.charges),
-                                  ToList(result.steps));
+                                  ToList(result.steps),
+                                  ToList(result.messages),
+                                  ToList(result.operations));
         });
 }

@@ -25,5 +25,6 @@ ToDict(const ns3::hipsec::Record& record)
 }
 
 void BindEmulation(nanobind::module_& module);
+void BindSchemes(nanobind::module_& module);
 
 #endif // HIPSEC_BINDINGS_H

@@ -5,7 +5,6 @@
 #include "hipsec-bindings.h"
 
 #include "ns3/hipsec-session.h"
-#include "ns3/hipsec-units.h"
 
 #include <nanobind/stl/function.h>
 
@@ -48,7 +47,6 @@ class Emulation
 void
 BindEmulation(nb::module_& module)
 {
-    module.def("parse_seconds", ParseSeconds);
     module.def("interrupted", Workspace::Interrupted);
     nb::class_<Emulation>(module, "Emulation")
         .def(nb::init<const Settings&, const Scenario::Plan&>())
@@ -70,11 +68,13 @@ BindEmulation(nb::module_& module)
              [](Emulation& self,
                 const std::string& pcapPrefix,
                 bool logKeys,
+                CostsUsed& used,
                 const std::function<void(nb::dict)>& built,
                 const std::function<bool(nb::dict)>& beat) {
                  return ToDict(
                      self.Get().Run(pcapPrefix,
                                     logKeys,
+                                    used,
                                     {[&](const Record& names) { built(ToDict(names)); },
                                      [&](const Record& status) { return beat(ToDict(status)); }}));
              });

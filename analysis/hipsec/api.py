@@ -1,47 +1,207 @@
-"""The functions that scripts and notebooks call."""
+"""The functions that scripts and notebooks call. All raise `InputError` for bad input.
+
+Their imports stand inside them, so that the command line starts without pandas.
+"""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hipsec import runner, store
-from hipsec.records import flatten
-from hipsec.study import Study, cautions_before
+from hipsec import _core, cautions, explanation, listings
+from hipsec._core import InputError
+from hipsec.explanation import Explanation
+from hipsec.runs import blocks_of
+from hipsec.store import reader
+from hipsec.study import Study, leaves
+from hipsec.sweep import driver
+from hipsec.sweep import plan as plans
 
 if TYPE_CHECKING:
     import pandas as pd
 
+AnyPath = str | os.PathLike[str]
+StudyLike = AnyPath | Mapping[str, object] | None
+Names = str | Sequence[str] | None
+
 
 def run(
-    study: str | os.PathLike[str] | Mapping[str, object] | None = None,
+    study: StudyLike = None,
     *,
-    jobs: int = 1,
+    jobs: int | None = None,
+    out: AnyPath | None = None,
+    scheduler: object = None,
     **settings: object,
 ) -> pd.DataFrame:
     """Simulate a study and return one row for each run.
 
-    `study` is a study file or its contents as a mapping, and `settings` override it. A list is a
-    sweep axis. Dotted keys are written `link={"loss": 0.1}` or `**{"link.loss": 0.1}`.
-    Raises `InputError` before anything runs if a setting or a file is wrong.
+    `study` is a study file or its contents as a mapping, and `settings` override it. A list, a
+    `range` or an array is a sweep axis. Dotted keys are written `link={"loss": 0.1}` or
+    `**{"link.loss": 0.1}`. `jobs` is the number of processes, by default one for each core. With
+    `out`, records are stored in that folder, and those already there are not simulated again.
+    `scheduler` is a Dask scheduler's address, a cluster or a client.
     """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs={jobs}: give 1 or more")
+    plan = plans.make(_study(study, settings))
+    options = driver.Options(None if out is None else Path(out), jobs, scheduler)
+    results = driver.execute(plan, options, lambda message: warnings.warn(message, stacklevel=4))
+    for message in cautions.about_failures(results.groups):
+        if "crashed" in message:
+            warnings.warn(message, stacklevel=2)
+    return reader.to_frame(blocks_of(results.groups), plan.study.given_keys(), results.costs.rows())
+
+
+def load(folder: AnyPath) -> pd.DataFrame:
+    """Read all records of a folder, with a warning if its last sweep has not finished."""
+    runs, manifest = reader.read(Path(folder))
+    if not manifest["finished"]:
+        warnings.warn(reader.unfinished(Path(folder)), stacklevel=2)
+    return runs
+
+
+def select(runs: pd.DataFrame, **settings: object) -> pd.DataFrame:
+    """The runs at these settings, which are written as for `run`. "1s" finds "1000ms"."""
+    from hipsec import frames
+
+    return frames.select(runs, dict(leaves(settings)))
+
+
+def summarize(
+    runs: pd.DataFrame,
+    columns: Names = None,
+    *,
+    by: Names = None,
+    percentiles: Sequence[float] = (5, 95, 99),
+) -> pd.DataFrame:
+    """One row for each point and column; by default the experiment's main columns.
+
+    `runs`, `failed`, `crashed` and `failure_rate` count the point's runs. `n`, `mean`, its 95%
+    bootstrap interval `ci_low` to `ci_high`, `median` and the percentiles are of those that
+    succeeded. `estimate` says whether figures mark it as one. `by` replaces the settings that
+    vary as the grouping, with a warning if that mixes points.
+    """
+    from hipsec import summaries
+
+    return summaries.summarize(runs, columns, by, percentiles)
+
+
+def paired(
+    runs: pd.DataFrame, key: str, baseline: object, column: str | None = None
+) -> pd.DataFrame:
+    """How a column at each other value of `key` differs from that at `baseline`, run by run.
+
+    Runs of one seed and number share their random numbers, which narrows the interval. `mean`,
+    `ci_low` and `ci_high` are of the `n` differences; `unpaired` counts the runs that failed, or
+    whose partner failed or is missing.
+    """
+    from hipsec import summaries
+
+    return summaries.paired(runs, key, baseline, column)
+
+
+def table(runs: pd.DataFrame, columns: Names = None, *, format: str = "markdown") -> str:
+    """A summary as the text of a table: "markdown", "latex" or "csv"."""
+    from hipsec import tables
+
+    return tables.export(runs, columns, format)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure's files; its gnuplot script and data stand beside them. A notebook shows it."""
+
+    pdf: Path
+    svg: Path
+    png: Path
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        image = self.png.read_bytes()
+        return image, {"width": int.from_bytes(image[16:20]) // 2}
+
+
+def plot(
+    runs: pd.DataFrame | AnyPath,
+    out: AnyPath = "figure",
+    *,
+    x: str | None = None,
+    y: Names = None,
+    by: Names = None,
+    facet: Names = None,
+    kind: str | None = None,
+    log: str | None = None,
+    width: str | float | None = None,
+) -> Figure:
+    """Draw records, or a folder of them, to files named `out`. The options are `hipsec plot`'s."""
+    from hipsec.figures import plot as plots
+    from hipsec.figures.chart import Request
+
+    frame = load(runs) if isinstance(runs, str | os.PathLike) else runs
+    _, files = plots.plot(frame, Request(x, y, by, facet, kind, log, width), Path(out))
+    return Figure(*files)
+
+
+def explain(study: StudyLike = None, *, run: int = 1, **settings: object) -> Explanation:
+    """One run taken apart: its record, charges, steps, messages and CPU operations."""
+    return explanation.explain(_study(study, settings), run)
+
+
+def timeline(
+    run: Explanation, out: AnyPath = "timeline", *, width: str | float | None = None
+) -> Figure:
+    """Draw a handshake that `explain` returned."""
+    from hipsec.figures import timeline as timelines
+
+    return Figure(*timelines.draw(run, Path(out), width))
+
+
+def report(folder: AnyPath, out: AnyPath | None = None) -> Path:
+    """Write a folder's results as one HTML page, by default its report.html."""
+    from hipsec import reporting
+
+    runs, manifest = reader.read(Path(folder))
+    return reporting.write(runs, manifest, Path(folder), None if out is None else Path(out))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A device: its currents, and a row for each cost with its basis, bounds and source."""
+
+    name: str
+    description: str
+    library: str
+    donor: str
+    power: dict[str, Any]
+    costs: pd.DataFrame
+
+
+def profile(name: AnyPath) -> Profile:
+    """A built-in device, or a TOML or CSV file."""
     import pandas as pd
 
-    if study is None or isinstance(study, Mapping):
-        base = Study.from_mapping(study or {})
-    else:
-        base = Study.from_file(Path(study))
-    whole = base.overridden(Study.from_mapping(settings))
-    points = whole.points()
-    runner.check(points)
-    for message in whole.unused_keys(points) + cautions_before(points):
-        warnings.warn(message, stacklevel=2)
-    return pd.DataFrame(flatten(runner.simulate(points, jobs)))
+    read: dict[str, Any] = dict(_core.profile(os.fspath(name)))
+    read["costs"] = pd.DataFrame(read["costs"])
+    return Profile(**read)
 
 
-def load(folder: str | os.PathLike[str]) -> pd.DataFrame:
-    """Read the records that `--out` stored in a folder."""
-    return store.read(Path(folder))
+def profiles() -> pd.DataFrame:
+    """The built-in devices."""
+    import pandas as pd
+
+    return pd.DataFrame(listings.profile_rows())
+
+
+def algorithms() -> pd.DataFrame:
+    """The values of `auth` and `kex`, with their security levels and sizes."""
+    import pandas as pd
+
+    return pd.DataFrame(_core.algorithms())
+
+
+def _study(study: StudyLike, settings: Mapping[str, object]) -> Study:
+    source = study or {} if study is None or isinstance(study, Mapping) else Path(study)
+    return Study.read(source, list(leaves(settings)))

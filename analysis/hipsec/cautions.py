@@ -1,63 +1,78 @@
 """What a reader of results should be told before believing them."""
 
-from collections.abc import Iterator, Sequence
+import collections
+from collections.abc import Iterator
 
 from hipsec import _core
-from hipsec.records import Record
+from hipsec.runs import Groups, Runs
 from hipsec.study import KEYS
 
 ROLES = ("initiator", "responder")
 BOTTLENECK_UTILISATION = 0.95
-
-Groups = Sequence[Sequence[Record]]
-
-
-def varying_keys(groups: Groups) -> list[str]:
-    return [key for key in KEYS if len({group[0].get(key) for group in groups}) > 1]
+MOST_REASONS = 5
 
 
-def is_random(record: Record) -> bool:
+def _built_in(groups: Groups) -> Groups:
+    return [group for group in groups if group["experiment"] in KEYS["experiment"]["words"]]
+
+
+def is_random(point: Runs) -> bool:
     return (
-        (record["protocol"] in KEYS["hip.puzzle"]["only_values"] and record["hip.puzzle"] > 0)
-        or 0 < record["link.loss"] < 1
-        or 0 < record["link.frame_loss"] < 1
-        or record["link.kind"] not in ("ideal", "p2p")
-        or record.get("load.rate", "saturate") != "saturate"
+        (point["protocol"] in KEYS["hip.puzzle"]["only_values"] and point["hip.puzzle"] > 0)
+        or 0 < point["link.loss"] < 1
+        or 0 < point["link.frame_loss"] < 1
+        or point["link.kind"] not in ("ideal", "p2p")
+        or point["load.rate"] not in (None, "saturate")
     )
 
 
+def about_failures(groups: Groups) -> Iterator[str]:
+    counts = collections.Counter[tuple[bool, bool, str]]()
+    for group in groups:
+        counts.update(zip(*map(group.column, ("ok", "crashed", "failure")), strict=True))
+    for kind, what in (
+        ((False, False), "failed, and means leave them out"),
+        ((False, True), "crashed, and count neither as successes nor as failures"),
+        ((True, False), "succeeded only in part"),
+    ):
+        reasons = {
+            why: count
+            for (ok, crashed, why), count in counts.items()
+            if (ok, bool(crashed)) == kind and (why or not ok)
+        }
+        if reasons:
+            why = "; ".join([str(reason) for reason in reasons if reason][:MOST_REASONS])
+            counted = f"{sum(reasons.values())} of {counts.total()} runs {what}"
+            yield f"{counted} ({why})" if why else counted
+
+
 def about_runs(groups: Groups) -> Iterator[str]:
-    if any(len(group) == 1 and is_random(group[0]) for group in groups):
+    yield from about_failures(groups)
+    groups = _built_in(groups)
+    if any(len(group) == 1 and is_random(group) for group in groups):
         yield "a single run of something random (puzzle, loss, radio or arrivals); add runs=100"
-    records = [record for group in groups for record in group]
-    if failed := [record for record in records if not record["ok"]]:
-        why = "; ".join(dict.fromkeys(r["failure"] for r in failed if r.get("failure")))
-        yield f"{len(failed)} of {len(records)} runs failed, and means leave them out" + (
-            f" ({why})" if why else ""
-        )
-    if late := [record for record in records if record["ok"] and record.get("failure")]:
-        yield f"{len(late)} runs are missing from ready_ms ({late[0]['failure']})"
-    if any(record.get("battery_flat") for record in records):
+    if any(any(group.column("battery_flat")) for group in groups):
         yield "the initiator's battery ran out during a run, which stopped the node"
-    saturating = [record for record in records if record.get("load.rate") == "saturate"]
-    if any(record["responder_utilisation"] < BOTTLENECK_UTILISATION for record in saturating):
+    saturating = [group for group in groups if group["load.rate"] == "saturate"]
+    shares = (share for group in saturating for share in group.column("responder_utilisation"))
+    if any(share is not None and share < BOTTLENECK_UTILISATION for share in shares):
         yield (
             "the responder was not the bottleneck, so handshakes_per_s is not its capacity; "
             "raise load.clients or use initiator=ideal"
         )
-    if not all(record["steady"] for record in saturating):
+    if any(False in group.column("steady") for group in saturating):
         yield "some clients were still in their first exchange at half time; raise duration"
-    if any(record["retransmissions"] and not record["link.loss"] for record in saturating):
+    if any(any(g.column("retransmissions")) and not g["link.loss"] for g in saturating):
         yield "clients gave up waiting and sent again; raise retransmit.timeout to rule that out"
-    if any(record.get("turned_away") for record in records):
+    if any(any(group.column("turned_away")) for group in groups):
         yield "arrivals found every client busy, so load.rate was not reached; raise load.clients"
 
 
 def about_fairness(groups: Groups) -> Iterator[str]:
-    rows = [group[0] for group in groups if group[0]["protocol"] != "none"]
-    levels = sorted({row["security_bits"] for row in rows})
+    levels = sorted({group["security_bits"] for group in groups} - {None, 0})
     if len(levels) > 1:
         yield f"the rows differ in security level ({', '.join(map(str, levels))} bits)"
+    rows = [group for group in _built_in(groups) if group["protocol"] != "none"]
     exchanges = {row["kex"] for row in rows}
     for key in ("auth", "protocol"):
         pairs = {(row[key], row["kex"]) for row in rows}
@@ -67,7 +82,9 @@ def about_fairness(groups: Groups) -> Iterator[str]:
 
 def about_devices(groups: Groups) -> Iterator[str]:
     """A line for each device: what it is, and why its energy is estimated or missing."""
-    for name in dict.fromkeys(group[0][role] for role in ROLES for group in groups):
+    groups = _built_in(groups)
+    carries = any(group["experiment"] in KEYS["esp.rekey"]["only_values"] for group in groups)
+    for name in dict.fromkeys(group[role] for role in ROLES for group in groups):
         profile = _core.profile(name)
         power = profile["power"]
         if power["voltage_v"] is None or power["active_ma"] is None:
@@ -76,9 +93,6 @@ def about_devices(groups: Groups) -> Iterator[str]:
             energy = "Energy of operations only: the profile has no idle current."
         else:
             energy = f"Energy rests on {power['source']}." if power["basis"] == "derived" else ""
-        carries = any(
-            group[0]["experiment"] in KEYS["esp.rekey"]["only_values"] for group in groups
-        )
         if carries and not any(cost["algorithm"] == "ip" for cost in profile["costs"]):
             energy += " Its network stack was never timed, so a packet costs only its cryptography."
         what = "; ".join(filter(None, (profile["description"], profile["library"])))

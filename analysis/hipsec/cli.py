@@ -4,22 +4,41 @@ import itertools
 import json
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hipsec import _core, cautions, listings, records, runner, store, summary, terminal
-from hipsec import explain as explaining
+from hipsec import _core, cautions, explanation, listings, summary, terminal
 from hipsec._core import InputError
 from hipsec.compare import figure, plan, results, table
 from hipsec.emulate.command import WithCommand, emulate
-from hipsec.options import Arguments, Format, FormatOption, Jobs, Out, print_records
-from hipsec.records import Record
-from hipsec.study import Point, Study, cautions_before
+from hipsec.figures import command as presenting
+from hipsec.options import (
+    Arguments,
+    Format,
+    FormatOption,
+    Jobs,
+    Out,
+    Scheduler,
+    print_records,
+    print_runs,
+)
+from hipsec.runs import Groups, Record
+from hipsec.store.files import make_folder
+from hipsec.study import Study
+from hipsec.sweep import driver, dry_run
+from hipsec.sweep import plan as plans
 from hipsec.version import __version__
+
+INTERRUPTED = 128 + signal.SIGINT
+Timeline = Annotated[
+    bool,
+    typer.Option(
+        "--timeline", help="Draw the handshake against time, to --out or results/timeline."
+    ),
+]
 
 app = typer.Typer(
     help="What HIP and IKE cost on small devices, in time, bytes and joules.",
@@ -51,18 +70,17 @@ def compare(
     The figure goes to --out, or else to results/compare.
     """
     study = plan.study_for(Study.from_arguments(arguments or []))
-    points = plan.points_of(study)
-    _prepare(study, points, out)
+    central = plans.make(study, plan.points_of(study))
     folder = out or Path("results/compare")
-    store.make_folder(folder)
-    n = len(points)
-    groups = _simulate(points + plan.at_bound(points, "low") + plan.at_bound(points, "high"), jobs)
-    entries = list(map(results.Entry, groups[:n], groups[n : 2 * n], groups[2 * n :]))
-    panels = results.arrange(points, entries)
-    _finish(points, groups[:n], out, form, lambda: table.show(panels))
-    if files := figure.write(panels, folder):
-        stream = sys.stdout if form is Format.TABLE else sys.stderr
-        print("\nFigure:", ", ".join(map(str, files)), file=stream)
+    make_folder(folder)
+    groups = _sweep(central, driver.Options(out, jobs))
+    low, high = (
+        driver.execute(plans.make(study, bound), driver.Options(jobs=jobs), lambda _: None).groups
+        for bound in (plan.at_bound(central.points, end) for end in ("low", "high"))
+    )
+    panels = results.arrange(central.points, list(map(results.Entry, groups, low, high)))
+    _finish(groups, form, lambda: table.show(panels))
+    _name_files(figure.write(panels, folder), form)
 
 
 @app.command()
@@ -70,21 +88,30 @@ def run(
     arguments: Arguments = None,
     out: Out = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     form: FormatOption = Format.TABLE,
     pcap: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write captures and their keys here.")
     ] = None,
+    only_count: Annotated[
+        bool, typer.Option("--dry-run", help="Check the study, and count its runs.")
+    ] = False,
+    timeline: Timeline = False,
 ) -> None:
     """Any experiment, once or swept."""
     study = Study.from_arguments(arguments or [])
-    points = study.points()
-    _prepare(study, points, out)
+    checked = plans.make(study)
+    if only_count:
+        dry_run.show(checked, out, form)
+        return
+    drawn = _draw(explanation.explain(study, 1), out) if timeline else []
     if pcap:
-        store.make_folder(pcap)
-    groups = _simulate(points, jobs, pcap)
-    _finish(points, groups, out, form, lambda: summary.show(groups, list(points[0].given)))
+        make_folder(pcap)
+    groups = _sweep(checked, driver.Options(out, jobs, scheduler, pcap))
+    _finish(groups, form, lambda: summary.show(groups, study.given_keys()))
     for message in cautions.about_fairness(groups):
         terminal.warn(message)
+    _name_files(drawn, form)
 
 
 @app.command()
@@ -92,24 +119,26 @@ def explain(
     arguments: Arguments = None,
     number: Annotated[int, typer.Option("--run", min=1, max=2**62, help="The run's number.")] = 1,
     form: FormatOption = Format.TABLE,
+    timeline: Timeline = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the timeline.")] = None,
 ) -> None:
     """One run taken apart: its steps and waits, and each cost with its source."""
     study = Study.from_arguments(arguments or [])
-    points = study.points()
-    if len(points) > 1:
-        swept = [key for key in points[0].given if len({p.given.get(key) for p in points}) > 1]
-        raise InputError(
-            f"explain takes one run, but these settings sweep {len(points)} points; "
-            f"give one value for {', '.join(swept) or 'each key of the cases'}"
-        )
-    _prepare(study, points, None)
-    record, charges, steps = explaining.explain(points[0], number)
+    if out and not timeline:
+        raise InputError("--out: explain writes only a timeline; add --timeline")
+    parts = explanation.explain(study, number)
+    for message in plans.make(study).warnings:
+        terminal.warn(message)
+    drawn = _draw(parts, out) if timeline else []
     if form is Format.JSON:
-        print(json.dumps({"record": record, "charges": charges, "steps": steps}, indent=1))
+        print(json.dumps({k: v for k, v in vars(parts).items() if k != "given"}, indent=1))
     else:
-        print_records(charges, form, lambda: explaining.show(points[0], record, charges, steps))
+        print_records(parts.charges, form, lambda: explanation.show(parts))
+    _name_files(drawn, form)
 
 
+for command in (presenting.plot, presenting.table, presenting.report):
+    app.command()(command)
 app.command(cls=WithCommand)(emulate)
 
 
@@ -130,9 +159,14 @@ def profile_show(
 
 
 @app.command()
-def keys(form: FormatOption = Format.TABLE) -> None:
-    """The keys of a study."""
-    _list(listings.key_rows(), form)
+def keys(
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[experiment=PROGRAM]", show_default=False)
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """The keys of a study, or of a program in scratch/."""
+    _list(listings.key_rows(Study.from_arguments(arguments or []).program), form)
 
 
 @app.command()
@@ -141,35 +175,41 @@ def algorithms(form: FormatOption = Format.TABLE) -> None:
     _list([dict(entry) for entry in _core.algorithms()], form)
 
 
-def _prepare(study: Study, points: Sequence[Point], out: Path | None) -> None:
-    runner.check(points)
-    if out:
-        store.claim(out, points)
-    for message in study.unused_keys(points) + cautions_before(points):
-        terminal.warn(message)
+def _sweep(checked: plans.Plan, options: driver.Options) -> Groups:
+    """Ctrl-C ends it in good order, with all that has finished stored."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        done = driver.execute(checked, options, terminal.warn)
+    except KeyboardInterrupt:
+        again = f"; the same command goes on from what {options.out} holds" if options.out else ""
+        print(f"hipsec: stopped{again}", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+    finally:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
+    if done.reused:
+        total = sum(map(len, done.groups))
+        print(f"{done.reused:,} of {total:,} runs were in {options.out} already", file=sys.stderr)
+    return done.groups
 
 
-def _simulate(
-    points: Sequence[Point], jobs: int | None, pcap: Path | None = None
-) -> list[list[Record]]:
-    with terminal.progress(sum(point.runs for point in points)) as advance:
-        return runner.simulate(points, jobs or runner.default_jobs(), pcap, advance)
-
-
-def _finish(
-    points: Sequence[Point],
-    groups: cautions.Groups,
-    out: Path | None,
-    form: Format,
-    show: Callable[[], None],
-) -> None:
-    rows = records.flatten(groups)
-    if out:
-        store.write(out, points, rows)
-    print_records(rows, form, show)
-    sys.stdout.flush()
+def _finish(groups: Groups, form: Format, show: Callable[[], None]) -> None:
+    print_runs(groups, form, show)
     for message in cautions.about_runs(groups):
         terminal.warn(message)
+
+
+def _draw(parts: explanation.Explanation, out: Path | None) -> list[Path]:
+    from hipsec.figures import timeline
+
+    return timeline.draw(parts, (out or Path("results/timeline")) / "timeline")
+
+
+def _name_files(files: list[Path], form: Format) -> None:
+    if files:
+        stream = sys.stdout if form is Format.TABLE else sys.stderr
+        print("\nFigure:", ", ".join(map(str, files)), file=stream)
 
 
 def _list(rows: list[Record], form: Format) -> None:
@@ -187,6 +227,6 @@ def main() -> None:
     except InputError as error:
         print(f"hipsec: {error}", file=sys.stderr)
         sys.exit(2)
-    except (OSError, RuntimeError, BrokenExecutor) as error:
+    except (OSError, RuntimeError) as error:
         print(f"hipsec: {error}", file=sys.stderr)
         sys.exit(1)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from hipsec import _core, terminal
-from hipsec.records import Record
-from hipsec.study import KEYS
+from hipsec.program import Program
+from hipsec.runs import Record
+from hipsec.study import KEYS, REPEAT_KEYS
 from hipsec.terminal import number
 
 BASES = ("measured", "user", "fitted", "derived")
@@ -24,17 +27,21 @@ def profile_rows() -> list[Record]:
     return rows
 
 
-def key_rows() -> list[Record]:
+def key_rows(program: Program | None) -> list[Record]:
+    keys: Mapping[str, Mapping[str, Any]] = program.keys if program else KEYS
     rows = [
         {
             "key": name,
             "default": key["default"],
-            "words": " ".join(key["words"]),
+            "words": " ".join(key.get("words", [])),
             "help": key["help"],
         }
-        for name, key in KEYS.items()
+        for name, key in keys.items()
     ]
-    return [*rows, {"key": "runs", "default": "1", "words": "", "help": "Runs of each point."}]
+    return rows + [
+        {"key": name, "default": default, "words": "", "help": text}
+        for name, (default, text) in REPEAT_KEYS.items()
+    ]
 
 
 def show_rows(rows: list[Record]) -> None:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import enum
+import itertools
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from hipsec import records
-from hipsec.records import Record
+from hipsec import records, runs
+from hipsec.runs import Groups, Record
 
 
 class Format(enum.StrEnum):
@@ -32,11 +33,33 @@ FormatOption = Annotated[
 Jobs = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Processes; by default one for each core.")
 ]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Store the records here.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Store the records here, and reuse those that are."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 
 
 def print_records(rows: Sequence[Record], form: Format, show: Callable[[], None]) -> None:
+    names = list(dict.fromkeys(itertools.chain.from_iterable(rows)))
+    _print(names, ([row.get(name) for name in names] for row in rows), form, show)
+
+
+def print_runs(groups: Groups, form: Format, show: Callable[[], None]) -> None:
+    blocks = runs.blocks_of(groups)
+    names = runs.names_of(blocks)
+    if form is Format.CSV:
+        records.write_blocks_csv(names, blocks, sys.stdout)
+        sys.stdout.flush()
+    else:
+        _print(names, records.of_blocks(blocks, names), form, show)
+
+
+def _print(names: list[str], rows: records.Rows, form: Format, show: Callable[[], None]) -> None:
     if form is Format.TABLE:
         show()
     else:
-        (records.write_csv if form is Format.CSV else records.write_json)(rows, sys.stdout)
+        (records.write_csv if form is Format.CSV else records.write_json)(names, rows, sys.stdout)
+    sys.stdout.flush()

@@ -1,37 +1,51 @@
-"""Records, and the formats in which programs read them."""
+"""The formats in which programs read records."""
 
 import csv
-import itertools
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
+from typing import TextIO
 
-Record = dict[str, Any]
+from hipsec.runs import MANY, Block
 
-
-def flatten(groups: Iterable[Sequence[Record]]) -> list[Record]:
-    return list(itertools.chain.from_iterable(groups))
+Rows = Iterable[Sequence[object]]
 
 
-def columns(records: Iterable[Record]) -> list[str]:
-    return list(dict.fromkeys(itertools.chain.from_iterable(records)))
-
-
-def write_csv(records: Sequence[Record], out: TextIO) -> None:
-    names = columns(records)
+def write_csv(names: Sequence[str], rows: Rows, out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(names)
-    writer.writerows([_cell(record.get(name)) for name in names] for record in records)
+    writer.writerow(map(_cell, names))
+    writer.writerows(map(_cell, row) for row in rows)
 
 
-def write_json(records: Sequence[Record], out: TextIO) -> None:
+def write_json(names: Sequence[str], rows: Rows, out: TextIO) -> None:
     """An array, with one record on each line."""
-    out.write("[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n")
+    out.write("[")
+    for index, row in enumerate(rows):
+        out.write((",\n" if index else "\n") + json.dumps(dict(zip(names, row, strict=True))))
+    out.write("\n]\n")
+
+
+def of_blocks(blocks: Sequence[Block], names: Sequence[str]) -> Rows:
+    for block in blocks:
+        yield from zip(*map(block.column, names), strict=True)
+
+
+def write_blocks_csv(names: Sequence[str], blocks: Sequence[Block], out: TextIO) -> None:
+    """As write_csv, but what a block's runs share is turned into text once."""
+    write_csv(names, [], out)
+    writer = csv.writer(out, lineterminator="\n")
+    for block in blocks:
+        columns = (
+            map(_cell, cell)
+            if isinstance(cell, MANY)
+            else ["" if cell is None else str(_cell(cell))] * len(block.runs)
+            for cell in map(block.cell, names)
+        )
+        writer.writerows(zip(*columns, strict=True))
 
 
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
         return "'" + value  # or a spreadsheet would run it as a formula
     return value

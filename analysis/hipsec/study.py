@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 import os
@@ -10,25 +11,61 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hipsec import _core
+from hipsec import _core, ranges
+from hipsec import program as programs
 from hipsec._core import InputError
+from hipsec.program import Program
+from hipsec.runs import Record
 
 FORMAT = 1
 MAX_RUNS = 10_000_000
+MAX_POINTS = ranges.MOST_VALUES
 KEYS = {key["name"]: key for key in _core.setting_keys()}
+# These say how often a point runs, and are no part of it.
+REPEAT_KEYS = {
+    "runs": ("1", "Runs of each point; with precision the least, and 30 by default."),
+    "precision": ("", "Add runs until the 95% interval is within this share of the mean."),
+    "precision_of": ("", "The column that precision is of; by default the main one."),
+    "max_runs": ("10000", "The most runs that precision may take."),
+}
+FEWEST_FOR_PRECISION = 30
 
 Axes = dict[str, list[str]]
+Pairs = Sequence[tuple[str, object]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Precision:
+    share: float
+    column: str
+    max_runs: int
+
+
+@dataclass(frozen=True, slots=True)
 class Point:
     """One value for each key that was given, and how often to run it."""
 
     given: dict[str, str]
     runs: int
+    program: Program | None = None
+    precision: Precision | None = None
 
     def settings(self) -> _core.Settings:
+        """Of a built-in experiment."""
         return _core.Settings(self.given)
+
+    def record(self) -> Record:
+        """The columns that come before `run`."""
+        return self.program.record(self.given) if self.program else self.settings().to_record()
+
+    def profiles(self) -> list[str]:
+        if program := self.program:
+            values = program.settings(self.given).items()
+            return [value for key, value in values if program.parameter(key).is_profile()]
+        return [self.given.get(key, KEYS[key]["default"]) for key in _PROFILE_KEYS]
+
+
+_PROFILE_KEYS = [name for name, key in KEYS.items() if key["is_profile"]]
 
 
 @dataclass(frozen=True)
@@ -37,24 +74,34 @@ class Study:
 
     axes: Axes = field(default_factory=dict)
     cases: list[Axes] = field(default_factory=list)
+    program: Program | None = None
 
     @staticmethod
-    def from_mapping(contents: Mapping[str, object], folder: Path | None = None) -> Study:
+    def read(source: Path | Mapping[str, object], overrides: Pairs = ()) -> Study:
+        """A file or its contents, and settings that override it."""
+        path = source if isinstance(source, Path) else None
+        contents = read_toml(source) if isinstance(source, Path) else source
+        with _naming(path):
+            table = dict(leaves(contents))
+        program = _program((table | dict(overrides)).get("experiment"))
+        with _naming(path):
+            base = Study.from_mapping(table, path.parent if path else None, program)
+        return base.overridden(Study.from_mapping(_once_each(overrides), None, program))
+
+    @staticmethod
+    def from_mapping(
+        contents: Mapping[str, object], folder: Path | None = None, program: Program | None = None
+    ) -> Study:
         """Profiles are looked for in `folder` first."""
         table = dict(leaves(contents))
         check_format(table)
         cases = table.pop("case", [])
         if not isinstance(cases, list) or not all(isinstance(case, Mapping) for case in cases):
             raise InputError("case: write each one as a [[case]] table")
-        return Study(_axes(table.items(), folder), [_axes(leaves(case), folder) for case in cases])
-
-    @staticmethod
-    def from_file(path: Path) -> Study:
-        contents = read_toml(path)
-        try:
-            return Study.from_mapping(contents, path.parent)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        if program:
+            table.pop("experiment", None)
+        axes, *others = (_axes(leaves(part), folder, program) for part in [table, *cases])
+        return Study(axes, others, program)
 
     @staticmethod
     def from_arguments(arguments: Sequence[str]) -> Study:
@@ -66,45 +113,57 @@ class Study:
                 f"'{(stray or files[1:])[0]}': give at most one study file, and settings as "
                 "KEY=VALUE or KEY=A,B without spaces"
             )
-        pairs: list[tuple[str, object]] = []
-        for key, value in (a.split("=", 1) for a in arguments if a not in files):
-            whole = "," not in value or os.path.isfile(value)  # noqa: PTH113 (never raises)
-            pairs.append((key.strip().lower(), [value] if whole else value.split(",")))
-        base = Study.from_file(Path(files[0])) if files else Study()
-        return base.overridden(Study(_axes(pairs, None)))
+        pairs = [split_setting(argument) for argument in arguments if argument not in files]
+        return Study.read(Path(files[0]) if files else {}, pairs)
 
     def overridden(self, other: Study) -> Study:
         """The other's keys win, over those of cases too."""
         cases = [{k: v for k, v in case.items() if k not in other.axes} for case in self.cases]
-        return Study(self.axes | other.axes, other.cases or cases)
+        return Study(self.axes | other.axes, other.cases or cases, other.program)
+
+    def given_keys(self) -> list[str]:
+        names = dict.fromkeys(itertools.chain(self.axes, *self.cases))
+        return [name for name in names if name not in REPEAT_KEYS]
 
     def points(self) -> list[Point]:
         cases = [self.axes | case for case in self.cases or [{}]]
-        total = sum(math.prod(map(len, case.values())) * _runs(case) for case in cases)
-        if total > MAX_RUNS:
+        sizes = [math.prod(map(len, case.values())) for case in cases]
+        repeats = list(map(_repeats, cases))
+        total = sum(
+            size * (precision.max_runs if precision else runs)
+            for size, (runs, precision) in zip(sizes, repeats, strict=True)
+        )
+        if total > MAX_RUNS or sum(sizes) > MAX_POINTS:
+            key = "max_runs" if any(precision for _, precision in repeats) else "runs"
             raise InputError(
-                f"the study has {total:,} runs, and the limit is {MAX_RUNS:,}; "
-                "lower runs or shorten an axis"
+                f"the study has {total:,} runs at {sum(sizes):,} points, and the limits are "
+                f"{MAX_RUNS:,} and {MAX_POINTS:,}; lower {key} or shorten an axis"
             )
-        points: dict[frozenset[tuple[str, str]], Point] = {}
-        for case in cases:
-            axes = {key: values for key, values in case.items() if key != "runs"}
+        points = []
+        for case, (runs, precision) in zip(cases, repeats, strict=True):
+            axes = {key: values for key, values in case.items() if key not in REPEAT_KEYS}
             for values in itertools.product(*axes.values()):
                 given = dict(zip(axes, values, strict=True))
-                points.setdefault(frozenset(given.items()), Point(given, _runs(case)))
-        return list(points.values())
+                points.append(Point(given, runs, self.program, precision))
+        return points
 
     def unused_keys(self, points: Sequence[Point]) -> list[str]:
         """A warning for each key that has an effect at no point."""
         messages = []
-        for name in dict.fromkeys(itertools.chain(self.axes, *self.cases)):
-            key = KEYS.get(name)
-            if key and (other := key["only_key"]):
+        for key in () if self.program else map(KEYS.__getitem__, self.given_keys()):
+            if other := key["only_key"]:
                 values = {point.given.get(other, KEYS[other]["default"]) for point in points}
                 if values.isdisjoint(key["only_values"]):
                     wanted = " or ".join(key["only_values"])
-                    messages.append(f"{name} has no effect unless {other} is {wanted}")
+                    messages.append(f"{key['name']} has no effect unless {other} is {wanted}")
         return messages
+
+
+def split_setting(argument: str) -> tuple[str, list[str]]:
+    """KEY=VALUE or KEY=A,B."""
+    key, value = argument.split("=", 1)
+    whole = "," not in value or os.path.isfile(value)  # noqa: PTH113 (never raises)
+    return key.strip().lower(), [value] if whole else value.split(",")
 
 
 def read_toml(path: Path) -> dict[str, object]:
@@ -126,15 +185,8 @@ def check_format(table: dict[str, object]) -> None:
 
 def cautions_before(points: Sequence[Point]) -> list[str]:
     """What a user must be told before these run, each thing once."""
-    return list(filter(None, dict.fromkeys(point.settings().caution() for point in points)))
-
-
-def _is_study_file(argument: str) -> bool:
-    return argument.lower().endswith(".toml") and os.path.lexists(argument)
-
-
-def _runs(axes: Axes) -> int:
-    return int(axes.get("runs", ["1"])[0])
+    real = (p for p in points if not p.program and p.given.get("crypto") == "real")
+    return list(filter(None, dict.fromkeys(point.settings().caution() for point in real)))
 
 
 def leaves(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
@@ -149,30 +201,112 @@ def leaves(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str,
             yield leaf
 
 
-def _axes(pairs: Iterable[tuple[str, object]], folder: Path | None) -> Axes:
-    axes: Axes = {}
-    for key, given in pairs:
-        if key in axes:
+def as_list(given: object) -> list[object]:
+    """An axis from any iterable, which is not read past the limit."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    return list(itertools.islice(given, MAX_POINTS + 1))
+
+
+@contextlib.contextmanager
+def _naming(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}" if path else str(error)) from None
+
+
+def _is_study_file(argument: str) -> bool:
+    return argument.lower().endswith(".toml") and os.path.lexists(argument)
+
+
+def _once_each(pairs: Pairs) -> dict[str, object]:
+    table: dict[str, object] = {}
+    for key, value in pairs:
+        if key in table:
             raise InputError(f"{key} is given twice; to sweep it, write {key}=A,B")
-        many = isinstance(given, Iterable) and not isinstance(given, str)
-        values = list(given) if many else [given]  # type: ignore[call-overload]
-        if not values:
+        table[key] = value
+    return table
+
+
+def _program(experiment: object) -> Program | None:
+    built_in = KEYS["experiment"]["words"]
+    names = [str(name).strip() for name in as_list(experiment or [])]
+    for name in names:
+        if name.lower() not in built_in:
+            if (program := programs.find(name)) is None:
+                known = [*built_in, *programs.sources()]
+                raise InputError(f"experiment: {_core.unknown_name('value', name, known)}")
+            if len(names) > 1:
+                raise InputError(f"experiment: {name} has keys of its own; sweep it by itself")
+            return program
+    return None
+
+
+def _repeats(axes: Axes) -> tuple[int, Precision | None]:
+    given = {key: axes[key][0] for key in REPEAT_KEYS if key in axes}
+    if "precision" not in given:
+        for key in given.keys() - {"runs"}:
+            raise InputError(f"{key} applies only with precision; add precision=1%, or remove it")
+        return int(given.get("runs", 1)), None
+    most = int(given.get("max_runs", REPEAT_KEYS["max_runs"][0]))
+    runs = int(given.get("runs", min(most, FEWEST_FOR_PRECISION)))
+    if not 2 <= runs <= most:
+        raise InputError(f"runs={runs}: with precision, give from 2 to max_runs, which is {most}")
+    return runs, Precision(float(given["precision"]), given.get("precision_of", ""), most)
+
+
+def _axes(
+    pairs: Iterable[tuple[str, object]], folder: Path | None, program: Program | None
+) -> Axes:
+    axes: Axes = {}
+    known = [*(program.keys if program else KEYS), *REPEAT_KEYS]
+    for key, given in pairs:
+        if key not in known:
+            raise InputError(_core.unknown_name("key", key, known))
+        texts = [str(value).strip() for value in as_list(given)]
+        if not texts:
             raise InputError(f"{key}: the list is empty; give at least one value")
-        axes[key] = list(dict.fromkeys(_checked(key, value, folder) for value in values))
-    if len(axes.get("runs", [])) > 1:
-        raise InputError("runs: give one number, not a list")
+        for text in itertools.filterfalse(str.isprintable, texts):
+            raise InputError(f"{key}={text!a}: remove the characters that are not text")
+        if key not in REPEAT_KEYS:
+            axes[key] = list(dict.fromkeys(_values(key, texts, folder, program)))
+        elif len(texts) == 1:
+            axes[key] = [_repeat_value(key, texts[0])]
+        else:
+            raise InputError(f"{key}: give one value, not a list")
     return axes
 
 
-def _checked(key: str, value: object, folder: Path | None) -> str:
-    text = str(value).strip()
-    if not text.isprintable():
-        raise InputError(f"{key}={text!a}: remove the characters that are not text")
-    if key == "runs":
-        if not (text.isascii() and text.isdigit() and len(text) < 12 and int(text) > 0):
-            raise InputError(f"runs={text}: give a whole number from 1 to {MAX_RUNS:,}")
+def _values(
+    key: str, texts: Sequence[str], folder: Path | None, program: Program | None
+) -> Iterator[str]:
+    parameter = program.parameter(key) if program else None
+    is_profile = parameter.is_profile() if parameter else KEYS[key]["is_profile"]
+    is_whole = parameter.is_whole() if parameter else KEYS[key]["is_whole"]
+    is_text = is_profile or (parameter is not None and parameter.is_text())
+    for text in texts:
+        values = [text]
+        if is_profile and folder and text not in _core.profile_names():
+            values = [str(folder / text)] if os.path.lexists(folder / text) else values
+        elif not is_text and ranges.is_range(text):
+            try:
+                values = ranges.expand(text, is_whole)
+            except InputError as error:
+                raise InputError(f"{key}={text}: {error}") from None
+        for value in values:
+            yield parameter.check(value) if parameter else _core.check_setting(key, value)
+
+
+def _repeat_value(key: str, text: str) -> str:
+    if key == "precision_of":
         return text
-    names_file = key in KEYS and KEYS[key]["is_profile"] and text not in _core.profile_names()
-    if names_file and folder is not None and os.path.lexists(folder / text):
-        text = str(folder / text)
-    return _core.check_setting(key, text)
+    if key == "precision":
+        with contextlib.suppress(ValueError):
+            share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+            if 0 < share < 1:
+                return repr(share)
+        raise InputError(f"precision={text}: give a share of the mean, such as 1% or 0.01")
+    if not (text.isascii() and text.isdigit() and len(text) < 12 and int(text) > 0):
+        raise InputError(f"{key}={text}: give a whole number from 1 to {MAX_RUNS:,}")
+    return text

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from hipsec import cautions, statistics, terminal
-from hipsec.cautions import Groups
-from hipsec.records import Record
+from hipsec import cautions, columns, statistics, terminal
+from hipsec.runs import Groups, Runs
 
 ALWAYS_NAMED = ("protocol", "auth", "kex", "initiator", "responder", "link.kind")
 # Left at auto, these only follow other keys.
@@ -17,89 +16,81 @@ FOLLOWERS = (
     "ike.fragment_size",
 )
 OF_SECURITY = ("auth", "kex", "cipher", "certificates", "esp.mode")
-METRICS = {
-    "handshake": (
-        "handshake_ms",
-        "ready_ms",
-        "enrolment_ms",
-        "revocation_ms",
-        "bytes",
-        "retransmissions",
-        "initiator_cpu_ms",
-        "initiator_mj",
-    ),
-    "load": (
-        "handshakes_per_s",
-        "handshake_p50_ms",
-        "handshake_p99_ms",
-        "failed",
-        "responder_utilisation",
-    ),
-    "ping": ("rtt_ms", "first_rtt_ms", "lost", "initiator_mj", "battery_h"),
-    "throughput": ("goodput_mbps", "rekeys", "initiator_cpu_ms", "initiator_mj", "battery_h"),
-    "handover": ("update_ms", "interruption_ms", "lost", "initiator_mj"),
-}
+MOST_ROWS = 500
 
 
 def show(groups: Groups, given: Sequence[str]) -> None:
-    varying = [k for k in cautions.varying_keys(groups) if k in given or k not in FOLLOWERS]
-    for experiment, metrics in METRICS.items():
-        rows = [group for group in groups if group[0]["experiment"] == experiment]
-        if not rows:
-            continue
-        first = rows[0][0]
-        fixed = [
-            k for k in dict.fromkeys([*ALWAYS_NAMED, *given]) if k in first and k not in varying
-        ]
-        terminal.paragraph(" ".join(f"{key}={terminal.setting(first[key])}" for key in fixed))
-        print()
-        keys = [key for key in varying if key in first and key != "experiment"]
-        shown = [_known_energy(rows, metric) for metric in metrics if _adds(rows, metric)]
-        terminal.table(
-            [*keys, "n>", "ok>", *(f"{metric}>" for metric in shown), "measured>"],
-            [_row(group, keys, shown) for group in rows],
-        )
-        print()
+    for experiment in dict.fromkeys(group["experiment"] for group in groups):
+        rows = [group for group in groups if group["experiment"] == experiment]
+        _show_experiment(rows, given)
+    measured = any(group["measured_share"] is not None for group in groups)
     terminal.paragraph(
-        "Means of successful runs, ± their 95% confidence interval. `measured` is the share "
-        "of CPU time that rests on measured costs; estimates=low,high gives the bounds of the rest."
+        "Means of successful runs, ± their 95% confidence interval."
+        + " `measured` is the share of CPU time that rests on measured costs" * measured
+        + (
+            "; estimates=low,high gives the bounds of the rest."
+            if groups[0]["estimates"]
+            else "." * measured
+        )
     )
-    if not all(group[0]["standard"] for group in groups):
+    if any(group["standard"] is False for group in groups):
         terminal.paragraph("Some suites have no standard code point, and ran on private ones.")
     for line in cautions.about_devices(groups):
         terminal.paragraph(line, "- ")
 
 
+def _show_experiment(groups: Groups, given: Sequence[str]) -> None:
+    first, experiment = groups[0], groups[0]["experiment"]
+    names = max((group.names() for group in groups[:MOST_ROWS]), key=len)
+    settings = names[: names.index("run")]
+    varying = [key for key in settings if any(group[key] != first[key] for group in groups)]
+    named = [*ALWAYS_NAMED, *given] if experiment in columns.METRICS else settings
+    fixed = [key for key in dict.fromkeys(named) if key in settings and key not in varying]
+    terminal.paragraph(" ".join(f"{key}={terminal.setting(first[key])}" for key in fixed))
+    print()
+    keys = [key for key in varying if key in given or key not in FOLLOWERS]
+    rows = groups[:MOST_ROWS]
+    metrics = [_known_energy(rows, m) for m in columns.metrics(experiment, names) if _adds(rows, m)]
+    terminal.table(
+        [*keys, "n>", "ok>", *(f"{metric}>" for metric in metrics), "measured>"],
+        [_row(group, keys, metrics) for group in rows],
+    )
+    if len(groups) > MOST_ROWS:
+        print(f"... and {len(groups) - MOST_ROWS:,} more points; --out and --format keep them all")
+    print()
+
+
 def _adds(groups: Groups, metric: str) -> bool:
     """Only in IKEv1 is ESP ready later than the handshake ends, and most studies are warm."""
+    if groups[0]["experiment"] != "handshake":
+        return not any(isinstance(group[metric], str) for group in groups)
     if metric in ("enrolment_ms", "revocation_ms"):
-        return any(group[0][metric] for group in groups)
-    return metric != "ready_ms" or any(group[0]["protocol"] == "ikev1" for group in groups)
+        return any(group[metric] for group in groups)
+    return metric != "ready_ms" or any(group["protocol"] == "ikev1" for group in groups)
 
 
 def _known_energy(groups: Groups, metric: str) -> str:
     """The operations' energy stands in where a profile has no idle current."""
     partial = metric.replace("_mj", "_cpu_mj")
-    lacking = any(g[0][metric] is None and g[0][partial] is not None for g in groups)
+    lacking = any(group[metric] is None and group[partial] is not None for group in groups)
     return partial if lacking else metric
 
 
-def _row(group: Sequence[Record], keys: Sequence[str], metrics: Sequence[str]) -> list[str]:
-    plain = group[0]["protocol"] == "none"
-    share = statistics.mean(group, "measured_share")
+def _row(group: Runs, keys: Sequence[str], metrics: Sequence[str]) -> list[str]:
+    plain = group["protocol"] == "none"
     return [
-        *("-" if plain and key in OF_SECURITY else terminal.setting(group[0][key]) for key in keys),
-        str(len(group)),
+        *("-" if plain and key in OF_SECURITY else terminal.setting(group[key]) for key in keys),
+        str(len(statistics.outcomes(group))),
         terminal.percent(statistics.success_rate(group)),
         *(mean_with_interval(group, metric) for metric in metrics),
-        "-" if share is None else terminal.percent(share),
+        terminal.percent(statistics.mean(group, "measured_share")),
     ]
 
 
-def mean_with_interval(group: Sequence[Record], column: str) -> str:
+def mean_with_interval(group: Runs, column: str) -> str:
     sample = statistics.values(group, column)
     half = statistics.half_width(sample)
     if sample and not half and isinstance(sample[0], int):
-        return str(sample[0])
-    mean = terminal.number(statistics.mean(group, column))
+        return terminal.setting(sample[0])
+    mean = terminal.number(statistics.average(sample) if sample else None)
     return f"{mean} ±{terminal.number(half, 2)}" if half > 1e-9 else mean

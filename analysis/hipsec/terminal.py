@@ -1,9 +1,11 @@
 """Text for people. Nothing printed here is read as markup."""
 
 import contextlib
+import datetime
 import math
 import sys
 import textwrap
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
@@ -12,6 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 TEXT_WIDTH = 100
+REFRESH_SECONDS = 0.2
+LOG_SECONDS = 60
 
 
 def _console(width: int | None = None) -> Console:
@@ -63,8 +67,10 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value:.{min(decimals, 9)}f}"
 
 
-def percent(share: float) -> str:
+def percent(share: float | None) -> str:
     """Only all is 100% and only nothing is 0%."""
+    if share is None:
+        return "-"
     rounded = round(100 * share)
     if rounded == 100 and share < 1:
         return ">99%"
@@ -76,19 +82,47 @@ def setting(value: object) -> str:
         return str(value).lower()
     if value is None:
         return "-"
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 @contextlib.contextmanager
-def progress(total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on standard error, if that is a terminal. Without a thread, since workers fork."""
-    if not sys.stderr.isatty():
-        yield lambda runs: None
-        return
-    from rich.progress import Progress
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """Runs done of all, and the time left: a bar on a terminal, or else a line each minute.
+
+    It has no thread, since workers fork.
+    """
+    live = sys.stderr.isatty()
+    pause = REFRESH_SECONDS if live else LOG_SECONDS
+    began = shown = time.monotonic()
+    with contextlib.ExitStack() as stack:
+        display = _bar(stack) if live else lambda text, *_: print(text, file=sys.stderr)
+
+        def show(done: int, total: int) -> None:
+            nonlocal shown
+            if (now := time.monotonic()) > shown + pause:
+                shown = now
+                seconds = round((now - began) * (total - done) / max(1, done))
+                left = f", {datetime.timedelta(seconds=seconds)} left" if done else ""
+                display(f"{done:,} of {total:,} runs{left}", done, total)
+
+        yield show
+
+
+def _bar(stack: contextlib.ExitStack) -> Callable[[str, int, int], None]:
+    from rich.progress import BarColumn, Progress
 
     console = Console(stderr=True)
-    with Progress(console=console, auto_refresh=False, transient=True) as bar:
-        console.show_cursor()  # Ctrl-C would leave it hidden
-        task = bar.add_task(f"{total:,} runs", total=total)
-        yield lambda runs: bar.update(task, advance=runs, refresh=True)
+    bar = Progress(
+        BarColumn(),
+        "{task.description}",
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
+    stack.enter_context(bar)
+    console.show_cursor()  # a kill would leave it hidden
+    task = bar.add_task("", visible=False)
+    return lambda text, done, total: bar.update(
+        task, description=text, completed=done, total=total, visible=True, refresh=True
+    )

@@ -32,7 +32,7 @@ Session::GetScenario()
 }
 
 Record
-Session::Run(const std::string& pcapPrefix, bool logKeys, const Observer& observer)
+Session::Run(const std::string& pcapPrefix, bool logKeys, CostsUsed& used, const Observer& observer)
 {
     m_scenario.onBuilt = [&](Testbed& bed) {
         Watch(bed);
@@ -43,13 +43,19 @@ Session::Run(const std::string& pcapPrefix, bool logKeys, const Observer& observ
                            .Add("name", manager ? IpAddress(manager->GetName()).ToString() : ""));
     };
     m_scenario.GetHelper().SetHeartbeat([&] { return Beat(observer); });
-    const RunOptions options{1, pcapPrefix, false, logKeys, &m_scenario, [this](Record& record) {
+    const RunOptions options{1,
+                             pcapPrefix,
+                             false,
+                             logKeys,
+                             &m_scenario,
+                             [this](Record& record) {
                                  const Record status = Status();
                                  for (const auto& [name, value] : status.Cells())
                                  {
                                      record.Set(name, value);
                                  }
-                             }};
+                             },
+                             &used};
     Record record = m_settings.Is("experiment", "load") ? RunLoad(m_settings, options).record
                                                         : RunOnce(options);
     // Nothing is known of what the real side spent.

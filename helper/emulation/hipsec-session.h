@@ -28,7 +28,10 @@ class Session
     Session(Settings settings, Scenario::Plan plan);
 
     Scenario& GetScenario();
-    Record Run(const std::string& pcapPrefix, bool logKeys, const Observer& observer);
+    Record Run(const std::string& pcapPrefix,
+               bool logKeys,
+               CostsUsed& used,
+               const Observer& observer);
 
   private:
     void Watch(Testbed& bed);

@@ -19,32 +19,10 @@ namespace
 /// What each role does in one exchange.
 using Needs = std::map<std::string, Workload>;
 
-/**
- * Runs one exchange between free devices. So the operations that need a cost, and the packets that
- * must fit, come from the protocol's own code and not from a second description of it.
- */
 Needs
-Rehearse(const Settings& settings)
+ExchangeOnce(const Settings& settings)
 {
-    if (settings.Is("protocol", "none"))
-    {
-        return {{"initiator", {}}, {"responder", {}}};
-    }
-    Testbed bed(settings.With({{"initiator", "ideal"},
-                               {"sleep.duty", "1"},
-                               {"battery_mah", "profile"},
-                               {"responder", "ideal"},
-                               {"authority", "ideal"},
-                               {"authority_delay", "0"},
-                               {"authority_state", "up"},
-                               {"crypto", "model"},
-                               {"link.kind", "ideal"},
-                               {"link.rate", "unlimited"},
-                               {"link.delay", "0"},
-                               {"link.loss", "0"},
-                               {"link.frame_loss", "0"}}),
-                {},
-                1);
+    Testbed bed(settings, {}, 1);
     const Ptr<KeyManager> initiator = bed.Manager(1);
     const bool close = settings.Is("experiment", "load") && settings.Flag("load.close");
     std::string failure;
@@ -77,6 +55,47 @@ Rehearse(const Settings& settings)
         std::ranges::transform(usage.Charges(), std::back_inserter(needs[role]), &Charge::work);
     }
     return needs;
+}
+
+/**
+ * Runs one exchange between free devices. So the operations that need a cost, and the packets that
+ * must fit, come from the protocol's own code and not from a second description of it.
+ */
+Needs
+Rehearse(const Settings& settings)
+{
+    if (settings.Is("protocol", "none"))
+    {
+        return {{"initiator", {}}, {"responder", {}}};
+    }
+    // Most of a large sweep's points differ only in what is replaced here.
+    constexpr size_t MOST_REMEMBERED = 1000;
+    static std::map<Settings::Given, Needs> rehearsed;
+    const Settings free = settings.With({{"initiator", "ideal"},
+                                         {"seed", "1"},
+                                         {"initiator_background", "0"},
+                                         {"responder_background", "0"},
+                                         {"sleep.duty", "1"},
+                                         {"battery_mah", "profile"},
+                                         {"responder", "ideal"},
+                                         {"authority", "ideal"},
+                                         {"authority_delay", "0"},
+                                         {"authority_state", "up"},
+                                         {"crypto", "model"},
+                                         {"link.kind", "ideal"},
+                                         {"link.rate", "unlimited"},
+                                         {"link.delay", "0"},
+                                         {"link.loss", "0"},
+                                         {"link.frame_loss", "0"}});
+    if (!rehearsed.contains(free.Values()))
+    {
+        if (rehearsed.size() == MOST_REMEMBERED)
+        {
+            rehearsed.clear();
+        }
+        rehearsed.emplace(free.Values(), ExchangeOnce(free));
+    }
+    return rehearsed.at(free.Values());
 }
 
 void

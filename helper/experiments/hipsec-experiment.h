@@ -4,6 +4,7 @@
 #define HIPSEC_EXPERIMENT_H
 
 #include "hipsec-settings.h"
+#include "hipsec-simulation-scope.h"
 
 #include <functional>
 
@@ -16,17 +17,20 @@ struct RunOptions
 {
     uint64_t run = 1;
     std::string pcapPrefix;                    ///< no captures if empty
-    bool detail = false;                       ///< whether to fill in a result's charges and steps
+    bool detail = false;                       ///< whether to fill in all of a result
     bool logKeys = true;                       ///< beside the captures
     Outside* outside{};                        ///< in an emulation
     std::function<void(Record&)> addColumns{}; ///< at the end of a load
+    CostsUsed* costs{};                        ///< learns of those that were charged
 };
 
 struct Result
 {
-    Record record;               ///< the columns that follow the settings and the run's number
-    std::vector<Record> charges; ///< by role, algorithm and operation
-    std::vector<Record> steps;   ///< the jobs of a handshake, as they finished
+    Record record;                  ///< the columns that follow the settings and the run's number
+    std::vector<Record> charges;    ///< by role, algorithm and operation
+    std::vector<Record> steps;      ///< the jobs of a handshake, as they finished
+    std::vector<Record> messages;   ///< of a handshake, as they left
+    std::vector<Record> operations; ///< of its CPUs
 };
 
 /// Throws InputError for anything that would keep the settings from running.

@@ -2,7 +2,7 @@
 
 // The experiment "handshake": one exchange between two nodes.
 
-#include "hipsec-testbed.h"
+#include "hipsec-timeline.h"
 
 #include "ns3/hipsec-capture.h"
 #include "ns3/hipsec-text.h"
@@ -21,6 +21,10 @@ class Handshake
           m_detail(options.detail),
           m_bed(settings, options, 1)
     {
+        if (m_detail)
+        {
+            m_timeline.emplace(m_bed);
+        }
         for (uint32_t i : {0, 1})
         {
             CountBytes(m_bed.GetNode(i));
@@ -73,7 +77,12 @@ class Handshake
             Simulator::Schedule(m_settings.Span("time_limit"),
                                 [this] { Fail("time_limit was reached"); });
         });
-        return std::move(m_result);
+        Result result = m_timeline ? m_result : std::move(m_result);
+        if (m_timeline)
+        {
+            m_timeline->Complete(result, m_settings);
+        }
+        return result;
     }
 
   private:
@@ -215,8 +224,9 @@ class Handshake
                            : std::nullopt);
         }
         record.Add("elapsed_ms", Milliseconds(m_bed.Elapsed())).Add("failure", failure);
-        if (m_detail)
+        if (m_timeline)
         {
+            m_timeline->End();
             m_result.charges = m_bed.Charges();
         }
     }
@@ -232,6 +242,7 @@ class Handshake
     uint64_t m_retransmissions = 0;
     std::map<std::string_view, double> m_firstProcessing;
     Result m_result;
+    std::optional<Timeline> m_timeline;
     Testbed m_bed;
 };
 

@@ -3,6 +3,8 @@
 #ifndef HIPSEC_SETTING_KEYS_H
 #define HIPSEC_SETTING_KEYS_H
 
+#include "hipsec-record.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -26,6 +28,7 @@ struct SettingKey
         Kex,
         Cipher,
         Profile,
+        Text, ///< any
     };
 
     std::string name;
@@ -38,6 +41,11 @@ struct SettingKey
     /// It has an effect only where this other key has one of these values.
     std::string onlyKey{};
     std::vector<std::string> onlyValues{};
+
+    /// The value in its usual spelling. Throws InputError, which names the key.
+    std::string Check(const std::string& text) const;
+    /// A checked value, as a record holds it.
+    Value ToValue(const std::string& text) const;
 };
 
 /// In the order of a record's columns.

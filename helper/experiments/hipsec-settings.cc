@@ -7,7 +7,6 @@
 
 #include "ns3/hipsec-ike-config.h"
 #include "ns3/hipsec-input-error.h"
-#include "ns3/hipsec-profile.h"
 #include "ns3/hipsec-text.h"
 #include "ns3/hipsec-toml.h"
 
@@ -20,8 +19,6 @@ namespace ns3::hipsec
 {
 namespace
 {
-
-using Type = SettingKey::Type;
 
 const SettingKey&
 KeyNamed(const std::string& name)
@@ -36,96 +33,12 @@ KeyNamed(const std::string& name)
     throw InputError(UnknownName("key", name, names));
 }
 
-std::string
-Plain(double number)
-{
-    return Text(std::setprecision(15), number);
-}
-
-std::string
-CheckRange(const SettingKey& key,
-           std::optional<double> value,
-           std::string_view what,
-           std::string_view unit = "")
-{
-    if (!value || *value < key.least || *value > key.most)
-    {
-        throw InputError(Text("give ",
-                              what,
-                              " from ",
-                              Plain(key.least),
-                              unit,
-                              " to ",
-                              Plain(key.most),
-                              unit,
-                              key.words.empty() ? "" : ", or ",
-                              Join(key.words, " or ")));
-    }
-    return Plain(*value);
-}
-
-std::string
-CheckValue(const SettingKey& key, const std::string& text)
-{
-    std::string word = Lower(text);
-    if (std::ranges::count(key.words, word) > 0)
-    {
-        return word;
-    }
-    const auto number = ParseNumber(text);
-    switch (key.type)
-    {
-    case Type::Word:
-        throw InputError(UnknownName("value", text, key.words));
-    case Type::Flag:
-        if (word != "true" && word != "false")
-        {
-            throw InputError("give true or false" +
-                             std::string(key.words.empty() ? "" : ", or auto"));
-        }
-        return word;
-    case Type::Integer:
-        return CheckRange(key,
-                          number && *number == std::floor(*number) ? number : std::nullopt,
-                          "a whole number");
-    case Type::Number:
-        return CheckRange(key, number, "a number");
-    case Type::Fraction:
-        return CheckRange(key, ParseFraction(text), "a fraction (0.05 or 5%)");
-    case Type::Duration:
-        CheckRange(key, ParseSeconds(text), "a time with its unit (5ms, 2s, 1min)", "s");
-        return word;
-    case Type::Rate:
-        CheckRange(key, ParseBitsPerSecond(text), "a rate with its unit (250kbps, 10Mbps)", "bps");
-        return text;
-    case Type::Auth:
-        return Catalogue::Builtin()
-            .Get(text, {AlgorithmKind::Signature, AlgorithmKind::SharedKey})
-            .name;
-    case Type::Kex:
-        return Catalogue::Builtin().Get(text, {AlgorithmKind::KeyExchange}).name;
-    case Type::Cipher:
-        return Catalogue::Builtin().Get(text, {AlgorithmKind::EspSuite}).name;
-    case Type::Profile:
-        return Profile::Load(text)->name;
-    }
-    return text;
-}
-
 } // namespace
 
 std::string
 Settings::Check(const std::string& key, const std::string& value)
 {
-    const SettingKey& known = KeyNamed(key);
-    try
-    {
-        return CheckValue(known, Trim(value));
-    }
-    catch (const InputError& error)
-    {
-        throw InputError(Text(key, "=", value.substr(0, 200), ": ", error.what()));
-    }
+    return KeyNamed(key).Check(value);
 }
 
 Settings::Settings(const Given& given)
@@ -188,7 +101,8 @@ Settings::ResolveLink()
     static const TomlTable fitted = TomlTable::Embedded("links.toml").Table("wifi-g");
     for (const std::string key : {"frame_gap", "access_delay"})
     {
-        Resolve("link." + key, wifi ? Plain(fitted.Number(key + "_us")) + "us" : "0us");
+        Resolve("link." + key,
+                wifi ? Text(std::setprecision(15), fitted.Number(key + "_us"), "us") : "0us");
     }
     Resolve("ike.fragment_size", Text(std::max<size_t>(Count("link.mtu"), ike::SMALLEST_FRAGMENT)));
     RefuseIf(Count("ike.fragment_size") > 0 && Count("ike.fragment_size") < ike::SMALLEST_FRAGMENT,
@@ -339,6 +253,12 @@ Settings::With(const Given& changes) const
     return changed;
 }
 
+const Settings::Given&
+Settings::Values() const
+{
+    return m_values;
+}
+
 Record
 Settings::ToRecord() const
 {
@@ -350,22 +270,7 @@ Settings::ToRecord() const
         {
             continue;
         }
-        if (key.type == Type::Flag)
-        {
-            record.Add(key.name, Flag(key.name));
-        }
-        else if (key.type == Type::Integer)
-        {
-            record.Add(key.name, Count(key.name));
-        }
-        else if ((key.type == Type::Number || key.type == Type::Fraction) && key.words.empty())
-        {
-            record.Add(key.name, Number(key.name));
-        }
-        else
-        {
-            record.Add(key.name, Get(key.name));
-        }
+        record.Add(key.name, key.ToValue(Get(key.name)));
     }
     return record;
 }

@@ -44,6 +44,8 @@ class Settings
 
     /// The same with some values replaced.
     Settings With(const Given& changes) const;
+    /// Equal settings have equal values.
+    const Given& Values() const;
     /// Those of the keys that belong to its experiment.
     Record ToRecord() const;
 

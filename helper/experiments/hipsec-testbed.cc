@@ -3,8 +3,8 @@
 #include "hipsec-testbed.h"
 
 #include "ns3/boolean.h"
+#include "ns3/config.h"
 #include "ns3/double.h"
-#include "ns3/global-value.h"
 #include "ns3/hipsec-capture.h"
 #include "ns3/hipsec-device-profile-helper.h"
 #include "ns3/hipsec-energy.h"
@@ -15,7 +15,6 @@
 #include "ns3/ipv4-static-routing-helper.h"
 #include "ns3/ipv6-static-routing-helper.h"
 #include "ns3/ipv6.h"
-#include "ns3/rng-seed-manager.h"
 #include "ns3/simulator.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
@@ -23,21 +22,8 @@
 namespace ns3::hipsec
 {
 
-SimulationScope::SimulationScope(uint32_t seed, uint64_t run)
-{
-    RngSeedManager::SetSeed(seed);
-    RngSeedManager::SetRun(run);
-    RngSeedManager::ResetNextStreamIndex();
-    GlobalValue::Bind("ChecksumEnabled", BooleanValue(false));
-}
-
-SimulationScope::~SimulationScope()
-{
-    Simulator::Destroy();
-}
-
 Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiators)
-    : m_scope(settings.Count("seed"), options.run),
+    : m_scope(settings.Count("seed"), options.run, options.costs),
       m_settings(std::move(settings)),
       m_outside(options.outside),
       m_nodes(initiators + 1),
@@ -346,6 +332,17 @@ Testbed::Cpus(std::string_view role) const
         cpus.push_back(GetNode(i)->GetObject<DeviceCpu>());
     }
     return cpus;
+}
+
+void
+Testbed::SetDefault(const std::string& type, const std::string& name, const AttributeValue& value)
+{
+    TypeId::AttributeInformation before;
+    TypeId::LookupByName(type).LookupAttributeByName(name, &before);
+    const std::string path = type + "::" + name;
+    Config::SetDefault(path, value);
+    Simulator::ScheduleDestroy(
+        [path, usual = before.initialValue] { Config::SetDefault(path, *usual); });
 }
 
 void

@@ -25,16 +25,6 @@ Connect(const Ptr<Object>& object, const std::string& source, Function function)
     object->TraceConnectWithoutContext(source, Callback<void, Arguments...>(function));
 }
 
-/// Sets ns-3's global state for one run, and clears it afterwards.
-class SimulationScope
-{
-  public:
-    SimulationScope(uint32_t seed, uint64_t run);
-    ~SimulationScope();
-    SimulationScope(const SimulationScope&) = delete;
-    SimulationScope& operator=(const SimulationScope&) = delete;
-};
-
 class Testbed;
 
 /// What an emulation adds to a testbed, in the order in which it is asked.
@@ -74,6 +64,11 @@ class Testbed
     /// ROLES, and "authority" if there is one.
     std::vector<std::string> Roles() const;
     std::vector<Ptr<DeviceCpu>> Cpus(std::string_view role) const;
+
+    /// For this run alone.
+    static void SetDefault(const std::string& type,
+                           const std::string& name,
+                           const AttributeValue& value);
 
     /// Starts the clock once the link is ready, and simulates until Simulator::Stop.
     void Run(const std::function<void()>& start);

@@ -5,7 +5,6 @@
 #include "hipsec-traffic.h"
 
 #include "ns3/bulk-send-helper.h"
-#include "ns3/config.h"
 #include "ns3/packet-sink-helper.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
@@ -46,9 +45,9 @@ class Throughput : public Traffic
         // The applications make their own sockets.
         const UintegerValue segment(SegmentBytes(GetSettings()));
         const UintegerValue window(GetSettings().Count("tcp.window"));
-        Config::SetDefault("ns3::TcpSocket::SegmentSize", segment);
-        Config::SetDefault("ns3::TcpSocket::SndBufSize", window);
-        Config::SetDefault("ns3::TcpSocket::RcvBufSize", window);
+        Testbed::SetDefault("ns3::TcpSocket", "SegmentSize", segment);
+        Testbed::SetDefault("ns3::TcpSocket", "SndBufSize", window);
+        Testbed::SetDefault("ns3::TcpSocket", "RcvBufSize", window);
 
         const auto sink = PacketSinkHelper("ns3::TcpSocketFactory", ServerAddress(true))
                               .Install(Bed().GetNode(0));

@@ -26,6 +26,13 @@ Build(const std::string& name, std::string_view text)
     return std::make_shared<const Profile>(std::move(file.profile));
 }
 
+std::map<std::string, std::string>&
+Pinned()
+{
+    static std::map<std::string, std::string> texts;
+    return texts;
+}
+
 } // namespace
 
 const std::string&
@@ -73,6 +80,12 @@ Profile::BuiltinNames()
     return names;
 }
 
+void
+Profile::Pin(std::map<std::string, std::string> texts)
+{
+    Pinned() = std::move(texts);
+}
+
 std::shared_ptr<const Profile>
 Profile::Load(const std::string& nameOrPath)
 {
@@ -81,15 +94,20 @@ Profile::Load(const std::string& nameOrPath)
 
     const auto builtin = EmbeddedData().find("profiles/" + Lower(nameOrPath) + ".toml");
     const bool isBuiltin = builtin != EmbeddedData().end();
+    const bool isPinned = Pinned().contains(nameOrPath);
     std::error_code ignored;
-    if (!isBuiltin && nameOrPath.find_first_of("./") == std::string::npos &&
+    if (!isBuiltin && !isPinned && nameOrPath.find_first_of("./") == std::string::npos &&
         !std::filesystem::exists(nameOrPath, ignored))
     {
         throw InputError(UnknownName("profile", nameOrPath, BuiltinNames()) +
                          "; or give the path of a TOML or CSV file");
     }
     const std::string name = isBuiltin ? Lower(nameOrPath) : nameOrPath;
-    const std::string fileText = isBuiltin ? "" : ReadTextFile(name);
+    std::string fileText;
+    if (!isBuiltin)
+    {
+        fileText = isPinned ? Pinned().at(name) : ReadTextFile(name);
+    }
     auto& [text, profile] = loaded[name];
     if (!profile || text != fileText)
     {

@@ -93,6 +93,8 @@ struct Profile
     /// A built-in profile, or a TOML or CSV file. Throws InputError.
     static std::shared_ptr<const Profile> Load(const std::string& nameOrPath);
     static std::vector<std::string> BuiltinNames();
+    /// From now on these texts stand for the files of these names, and no others are pinned.
+    static void Pin(std::map<std::string, std::string> texts);
 
     /// Throws an InputError that lists each of the costs that this profile lacks.
     void Require(const std::vector<CostKey>& needed) const;

@@ -96,7 +96,7 @@ def test_all_formats_and_the_store_hold_the_same_records(cli, tmp_path):
     assert [float(row["handshake_ms"]) for row in cli.rows(*sweep)] == times
     assert list(hipsec.load(tmp_path / "kept").handshake_ms) == times
     assert list(hipsec.run(protocol=["hipv2", "ikev1"], runs=3).handshake_ms) == times
-    assert "other settings" in cli("run", "--out", "kept", status=2).stderr
+    assert "also holds 5 runs" in cli("run", "--out", "kept").stderr
     assert len(hipsec.load(tmp_path / "kept")) == 6
 
 

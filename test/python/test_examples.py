@@ -2,7 +2,9 @@
 
 import io
 import re
+import shlex
 import subprocess
+from importlib.util import find_spec
 
 import pandas as pd
 import pytest
@@ -54,6 +56,31 @@ def test_deeper_chains_let_cls_win_on_faster_links(root):
     output = launch(root, "python", root / "examples/crossover.py", check=True).stdout
     rates = [int(line.split()[-3]) for line in output.splitlines()[-4:]]
     assert rates == sorted(set(rates))
+
+
+def test_every_command_of_the_tutorial(root, tmp_path):
+    text = (root / "docs/tutorial.md").read_text()
+    assert (root / "examples/studies/tutorial.toml").read_text() in text
+    (tmp_path / "examples").symlink_to(root / "examples")
+    commands = re.findall(r"^\./hipsec (.*)", text, re.MULTILINE)
+    assert 0 < len(commands) < 10
+    for command in commands:
+        launch(root, *shlex.split(command), cwd=tmp_path, check=True)
+    for name in ("timeline/timeline", "tutorial/figure", "tutorial/spread"):
+        assert (tmp_path / f"results/{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_notebook(root, tmp_path):
+    done = launch(root, "python", root / "examples/notebook.py", cwd=tmp_path, check=True)
+    assert r"\end{tabular}" in done.stdout
+    assert (tmp_path / "results/notebook/time.pdf").exists()
+
+
+@pytest.mark.skipif(not find_spec("cppyy"), reason="needs `./hipsec install cppyy`")
+def test_a_topology_from_python(root):
+    output = launch(root, "python", root / "examples/own-topology.py", check=True).stdout
+    assert "3 packets transmitted, 3 received" in output
+    assert re.search(r"operations took [1-9]", output)
 
 
 def test_two_launchers_at_once_from_another_folder(root, tmp_path):

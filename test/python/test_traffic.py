@@ -225,7 +225,7 @@ def test_memory_does_not_grow_with_duration():
         "from hipsec import _core\n"
         "for duration in ('2s', '40s'):\n"
         "    study = {'experiment': 'throughput', 'duration': duration, 'esp.rekey': '1s'}\n"
-        "    _core.Settings(study).run(1, '')\n"
+        "    _core.Settings(study).run(1, '', _core.CostsUsed())\n"
         "    print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, check=True)

@@ -35,7 +35,7 @@ def write(panels: Sequence[Panel], folder: Path) -> list[Path]:
     )
     series = _series(panels)
     (folder / f"{NAME}.dat").write_text("\n".join(_data(panels, list(metrics), series)) + "\n")
-    return gnuplot.render(folder, NAME, size, _script(panels, metrics, series, across, size))
+    return gnuplot.render(folder, NAME, size, _script(panels, metrics, series, across, size), 150)
 
 
 def _series(panels: Sequence[Panel]) -> dict[str, str]:
@@ -78,8 +78,8 @@ def _script(
     yield "set errorbars 0.7; unset key"
     for index, panel in enumerate(panels):
         devices = panel.devices()
-        ticks = ", ".join(f"{quote(_short(name))} {x}" for x, name in enumerate(devices))
-        yield f"set xrange [-0.5:{len(devices) - 0.5}]; set xtics ({ticks})"
+        ticks = gnuplot.tics((_short(name), x) for x, name in enumerate(devices))
+        yield f"set xrange [-0.5:{len(devices) - 0.5}]; set xtics {ticks}"
         for metric, (column, label) in enumerate(metrics.items()):
             left = MARGIN_INCHES[0] + step * (index % across)
             top = height - 0.5 - PANEL_INCHES[1] * (index // across * len(metrics) + metric)

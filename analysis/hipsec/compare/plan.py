@@ -1,5 +1,7 @@
 """Which points a comparison runs."""
 
+from dataclasses import replace
+
 from hipsec import _core
 from hipsec._core import InputError
 from hipsec.study import Point, Study
@@ -18,7 +20,7 @@ AUTH = {entry["name"]: entry for entry in _core.algorithms() if entry["key"] == 
 
 def study_for(changes: Study) -> Study:
     """The default comparison with the user's settings on top."""
-    if changes.axes.get("experiment", ["handshake"]) != ["handshake"]:
+    if changes.axes.get("experiment", ["handshake"]) != ["handshake"] or changes.program:
         raise InputError("experiment: compare times single handshakes; use `hipsec run` for others")
     if len(changes.axes.get("estimates", [])) > 1:
         raise InputError("estimates: compare shows both bounds anyway; give one value or none")
@@ -47,4 +49,4 @@ def points_of(study: Study) -> list[Point]:
 
 
 def at_bound(points: list[Point], estimates: str) -> list[Point]:
-    return [Point(point.given | {"estimates": estimates}, point.runs) for point in points]
+    return [replace(point, given=point.given | {"estimates": estimates}) for point in points]

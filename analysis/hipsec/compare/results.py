@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from hipsec import cautions, statistics, terminal
 from hipsec.compare.plan import AUTH
-from hipsec.records import Record
+from hipsec.runs import Runs
 from hipsec.study import Point
 
-PROTOCOLS = {"ikev1": "IKEv1 main mode", "hipv1": "HIPv1", "hipv2": "HIPv2"}
+PROTOCOLS = {"ikev1": "IKEv1 main mode", "ikev2": "IKEv2", "hipv1": "HIPv1", "hipv2": "HIPv2"}
 # The papers print some timings to two digits, so a smaller difference means nothing.
 TIE = 0.02
 OWN_COLUMNS = [f"{role}_{step}_ms" for role in cautions.ROLES for step in ("sign", "verify")]
@@ -21,17 +21,17 @@ OWN_COLUMNS = [f"{role}_{step}_ms" for role in cautions.ROLES for step in ("sign
 class Entry:
     """One scheme on one device: its runs at the given, the low and the high estimates."""
 
-    runs: Sequence[Record]
-    low: Sequence[Record]
-    high: Sequence[Record]
+    runs: Runs
+    low: Runs
+    high: Runs
 
     @property
     def auth(self) -> str:
-        return str(self.runs[0]["auth"])
+        return str(self.runs["auth"])
 
     @property
     def device(self) -> str:
-        return str(self.runs[0]["initiator"])
+        return str(self.runs["initiator"])
 
     def span(self, column: str) -> tuple[float, float, float] | None:
         """The mean, and the least and the greatest that it is within the bounds."""
@@ -70,9 +70,9 @@ def arrange(points: Sequence[Point], entries: Sequence[Entry]) -> list[Panel]:
     ]
     panels: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
-        first = entry.runs[0]
+        first = entry.runs
         conditions = [f"{first['security_bits']}-bit security", first["kex"]]
-        conditions += [f"{key}={terminal.setting(first.get(key))}" for key in swept]
+        conditions += [f"{key}={terminal.setting(first[key])}" for key in swept]
         protocol = PROTOCOLS[first["protocol"]]
         panels.setdefault((protocol, ", ".join(conditions)), []).append(entry)
     protocols = list(dict.fromkeys(protocol for protocol, _ in panels))
@@ -82,7 +82,7 @@ def arrange(points: Sequence[Point], entries: Sequence[Entry]) -> list[Panel]:
 
 def energy_column(panels: Sequence[Panel]) -> str:
     """The whole device's energy, unless some profile can only give that of the operations."""
-    firsts = [entry.runs[0] for panel in panels for entry in panel.entries]
+    firsts = [entry.runs for panel in panels for entry in panel.entries]
     lacking = any(r["initiator_mj"] is None and r["initiator_cpu_mj"] is not None for r in firsts)
     return "initiator_cpu_mj" if lacking else "initiator_mj"
 
@@ -119,7 +119,7 @@ def can_flip(faster: Entry, slower: Entry) -> bool:
     is the same work on the same device, so its estimates move together and mostly cancel.
     """
 
-    def split(runs: Sequence[Record]) -> tuple[float, float] | None:
+    def split(runs: Runs) -> tuple[float, float] | None:
         total = statistics.mean(runs, "handshake_ms")
         own = sum(statistics.mean(runs, column) or 0 for column in OWN_COLUMNS)
         return None if total is None else (own, total - own)
@@ -136,11 +136,8 @@ def can_flip(faster: Entry, slower: Entry) -> bool:
 
 def _within_chance(faster: Entry, slower: Entry) -> bool:
     """Runs of one number share their random numbers, so they are compared in pairs."""
-    differences = [
-        b["handshake_ms"] - a["handshake_ms"]
-        for a, b in zip(faster.runs, slower.runs, strict=False)
-        if a["ok"] and b["ok"]
-    ]
+    times = (entry.runs.column("handshake_ms") for entry in (faster, slower))
+    differences = [b - a for a, b in zip(*times, strict=False) if None not in (a, b)]
     return not differences or sum(differences) / len(differences) <= statistics.half_width(
         differences
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from hipsec import cautions, statistics, terminal
 from hipsec.compare.results import Entry, Panel, energy_column, ranking
+from hipsec.runs import Groups
 from hipsec.summary import mean_with_interval
 from hipsec.terminal import number
 
@@ -49,7 +50,7 @@ def _row(entry: Entry, energy: str) -> list[str]:
         number(statistics.mean(entry.runs, "bytes"), 1),
         number(statistics.mean(entry.runs, energy), 3),
         _bounds(entry, energy),
-        "-" if share is None else terminal.percent(share),
+        terminal.percent(share),
         str(len(entry.runs)),
         terminal.percent(statistics.success_rate(entry.runs)),
     ]
@@ -60,9 +61,7 @@ def _bounds(entry: Entry, column: str) -> str:
     return f"{number(span[1], 2)}-{number(span[2], 2)}" if span and span[1] < span[2] else ""
 
 
-def _assumptions(groups: cautions.Groups, energy: str) -> Iterator[str]:
-    rows = [group[0] for group in groups]
-
+def _assumptions(rows: Groups, energy: str) -> Iterator[str]:
     def values(key: str) -> str:
         return " or ".join(dict.fromkeys(terminal.setting(row[key]) for row in rows))
 

@@ -10,12 +10,17 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from hipsec import _core, store, terminal
+from hipsec import _core, terminal
 from hipsec._core import InputError
 from hipsec.emulate import plan as plans
 from hipsec.emulate import report
 from hipsec.emulate.session import Options, Session
 from hipsec.options import Format, FormatOption, Out, print_records
+from hipsec.runs import Record, Runs
+from hipsec.store.files import make_folder
+from hipsec.store.writer import Store
+from hipsec.study import Study
+from hipsec.sweep.plan import profile_hashes
 
 LONGEST_SECONDS = 365 * 86400
 
@@ -62,29 +67,40 @@ def emulate(
     command = context.meta["command"]
     stdout = None if form is Format.TABLE else sys.stderr
     session = Session(plan, Options(file.parent, command, host, seconds, pcap, log_keys, stdout))
-    if out:
-        store.claim_empty(out)
     if pcap:
-        store.make_folder(pcap)
-    for message in plan.warnings:
+        make_folder(pcap)
+    with _store(out, plan) if out else contextlib.nullcontext() as store:
+        for message in plan.warnings:
+            terminal.warn(message)
+        record, status = _run(session, file)
+        if store:
+            store.costs.add(session.costs.rows())
+            store.add(Runs.of(record).blocks[0])
+            store.finish([])
+    # A command's output is left alone, so that it can be piped.
+    with contextlib.redirect_stdout(sys.stderr if command and not stdout else sys.stdout):
+        print_records([record], form, lambda: report.show(record))
+    for message in report.cautions(record, plan.keeps_time):
         terminal.warn(message)
+    raise typer.Exit(status)
+
+
+def _store(folder: Path, plan: plans.Plan) -> Store:
+    identity = {"model": _core.model_version(), "program": None, "emulated": True}
+    store = Store(folder, identity | {"profiles": profile_hashes(plan.point.profiles())})
+    store.begin(Study({key: [value] for key, value in plan.point.given.items()}))
+    return store
+
+
+def _run(session: Session, file: Path) -> tuple[Record, int]:
     try:
-        record, status = session.run()
+        return session.run()
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except RuntimeError:
         if not _core.interrupted():
             raise
         raise typer.Exit(128 + _core.interrupted()) from None
-    if out:
-        store.write(out, [plan.point], [record], emulated=True)
-    # A command's output is left alone, so that it can be piped.
-    with contextlib.redirect_stdout(sys.stderr if command and not stdout else sys.stdout):
-        print_records([record], form, lambda: report.show(record))
-    sys.stdout.flush()
-    for message in report.cautions(record, plan.keeps_time):
-        terminal.warn(message)
-    raise typer.Exit(status)
 
 
 def _seconds(text: str) -> float:

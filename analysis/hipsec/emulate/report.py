@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from hipsec import terminal
 from hipsec.emulate.plan import Plan
-from hipsec.records import Record
+from hipsec.runs import Record
 
 NAMED = ("protocol", "auth", "kex", "cipher", "initiator", "responder", "link.kind")
 RESULTS = (

@@ -19,7 +19,7 @@ from hipsec.emulate.bind import Bind
 from hipsec.emulate.hosts import Hosts
 from hipsec.emulate.plan import Plan, first_host
 from hipsec.emulate.strongswan import StrongSwan
-from hipsec.records import Record
+from hipsec.runs import Record
 
 SIGNALLED = 128
 TIMED_OUT = 124  # as timeout(1) says it
@@ -54,6 +54,7 @@ class Session:
         self._daemons: list[StrongSwan | Bind] = []
         self._line = report.StatusLine(live=not self._command, keeps_time=plan.keeps_time)
         self._ended: set[str] = set()
+        self.costs = _core.CostsUsed()
 
     def run(self) -> tuple[Record, int]:
         """The record, and the exit status."""
@@ -68,7 +69,9 @@ class Session:
                 daemon.prepare(self._hosts)
             prefix = str(options.pcap / "emulation") if options.pcap else ""
             try:
-                columns = emulation.run(prefix, options.log_keys, self._built, self._beat)
+                columns = emulation.run(
+                    prefix, options.log_keys, self.costs, self._built, self._beat
+                )
             finally:
                 self._line.clear()
                 for host in self._hosts.servers if options.pcap else ():

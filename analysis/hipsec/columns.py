@@ -1,0 +1,102 @@
+"""What people are shown of a record's columns: which matter most, and their names and units."""
+
+from collections.abc import Sequence
+
+METRICS = {
+    "handshake": (
+        "handshake_ms",
+        "ready_ms",
+        "enrolment_ms",
+        "revocation_ms",
+        "bytes",
+        "retransmissions",
+        "initiator_cpu_ms",
+        "initiator_mj",
+    ),
+    "load": (
+        "handshakes_per_s",
+        "handshake_p50_ms",
+        "handshake_p99_ms",
+        "failed",
+        "responder_utilisation",
+    ),
+    "ping": ("rtt_ms", "first_rtt_ms", "lost", "initiator_mj", "battery_h"),
+    "throughput": ("goodput_mbps", "rekeys", "initiator_cpu_ms", "initiator_mj", "battery_h"),
+    "handover": ("update_ms", "interruption_ms", "lost", "initiator_mj"),
+}
+MOST_METRICS = 6
+NO_METRICS = ("ok", "crashed", "failure", "pcap", "standard", "security_bits")
+UNITS = {
+    "_ms": "ms",
+    "_us": "µs",
+    "_per_s": "1/s",
+    "_s": "s",
+    "_h": "h",
+    "_mj": "mJ",
+    "_mah": "mAh",
+    "_mbps": "Mbit/s",
+    "_kbps": "kbit/s",
+    "_bytes": "bytes",
+    "_bits": "bits",
+    "_m": "m",
+}
+LABELS = {
+    "handshake_ms": "Handshake time (ms)",
+    "ready_ms": "Time until ESP is ready (ms)",
+    "bytes": "Traffic (bytes)",
+    "rtt_ms": "Round trip (ms)",
+    "first_rtt_ms": "First round trip (ms)",
+    "handshakes_per_s": "Handshakes per second",
+    "update_ms": "Update time (ms)",
+    "battery_h": "Battery life (h)",
+    "lost": "Lost pings",
+    "ok": "Share of runs that succeeded",
+    "auth": "Authentication",
+    "kex": "Key exchange",
+    "hip.puzzle": "Puzzle difficulty (bits)",
+    "link.loss": "Packet loss",
+    "link.delay": "One-way delay",
+    "link.kind": "Link",
+    "link.mtu": "MTU (bytes)",
+    "load.clients": "Clients",
+    "load.rate": "Arrivals (1/s)",
+    "size": "Payload (bytes)",
+    "tcp.window": "TCP window (bytes)",
+    "ike.fragment_size": "Fragment size (bytes)",
+} | {
+    f"{role}_{column}": f"{role.capitalize()}'s {what}"
+    for role in ("initiator", "responder")
+    for column, what in (
+        ("mj", "energy (mJ)"),
+        ("cpu_mj", "CPU energy (mJ)"),
+        ("cpu_ms", "CPU time (ms)"),
+    )
+}
+ACRONYMS = ("cpu", "esp", "hip", "ike", "ip", "dns", "ttl", "tcp", "udp", "pfs", "wpa", "nat")
+
+
+def metrics(experiment: str, names: Sequence[str]) -> list[str]:
+    """Of a record's columns, those that a summary shows. A program's are its first."""
+    if experiment in METRICS:
+        return [name for name in METRICS[experiment] if name in names]
+    results = names[names.index("run") + 1 :] if "run" in names else names
+    own = [n for n in results if n not in NO_METRICS and not n.endswith("measured_share")]
+    return own[:MOST_METRICS]
+
+
+def main(experiment: str, names: Sequence[str]) -> str:
+    return next(iter(metrics(experiment, names)), "ok")
+
+
+def unit(name: str) -> str:
+    return next((unit for suffix, unit in UNITS.items() if name.endswith(suffix)), "")
+
+
+def label(name: str) -> str:
+    """For an axis, with the unit that its name ends in."""
+    if name in LABELS:
+        return LABELS[name]
+    suffix = next((suffix for suffix in UNITS if name.endswith(suffix)), "")
+    words = name.removesuffix(suffix).replace(".", " ").replace("_", " ").split()
+    text = " ".join(word.upper() if word in ACRONYMS else word for word in words)
+    return text[:1].upper() + text[1:] + (f" ({UNITS[suffix]})" if suffix else "")

@@ -1,0 +1,81 @@
+"""ns-3's classes and ours in one Python script, through the extra cppyy."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from hipsec import _core
+from hipsec._core import InputError
+
+ALWAYS = ("core", "network", "internet")
+OURS = ("device-profile-helper", "protocol-helper", "esp-helper", "trust-helper", "cost-report")
+# As the wheel was built. The first changes the size of classes.
+DEFINES = ("NS3_LOG_ENABLE", "NS3_ASSERT_ENABLE", "NS3_BUILD_PROFILE_RELEASE", "__LINUX__")
+
+
+def load(*modules: str) -> Any:
+    """The namespace `ns3`, with our helpers, core, network, internet, and these modules of ns-3.
+
+    Beside ns-3's own names it has `At(time, function)`, which schedules a Python function.
+    """
+    known = _modules()
+    for name in modules:
+        if name not in known:
+            raise InputError(_core.unknown_name("module", name, sorted(known)))
+    cppyy = _start()
+    for name in modules:
+        _include(cppyy, name)
+    return cppyy.gbl.ns3
+
+
+def _wheel() -> Path:
+    return Path(str(metadata.distribution("ns3").locate_file("ns3")))
+
+
+def _modules() -> dict[str, Path]:
+    libraries = (_wheel() / "lib64").glob("libns3.44-*.so")
+    return {path.stem.removeprefix("libns3.44-"): path for path in libraries}
+
+
+def _include(cppyy: Any, module: str) -> None:
+    ctypes.CDLL(str(_modules()[module]), ctypes.RTLD_GLOBAL)
+    cppyy.include(f"ns3/{module}-module.h")
+
+
+@functools.cache
+def _start() -> Any:
+    os.environ.setdefault("EXTRA_CLING_ARGS", "-O1 -std=c++20")
+    try:
+        import cppyy
+    except ImportError:
+        raise InputError("this needs cppyy; run: ./hipsec install cppyy") from None
+    package = Path(__file__).parent
+    built = package if (package / "include").is_dir() else package.parents[1] / "build/cmake"
+    ctypes.CDLL(str(built / "libhipsec.so"), ctypes.RTLD_GLOBAL)
+    cppyy.add_include_path(str(built / "include"))
+    # After the system's headers, or the wheel's old Boost would hide theirs.
+    for folder in ("/usr/include", str(_wheel() / "include")):
+        cppyy.add_include_path(folder)
+    cppyy.cppdef("".join(f"#define {name}\n" for name in DEFINES))
+    for module in ALWAYS:
+        _include(cppyy, module)
+    for header in OURS:
+        cppyy.include(f"ns3/hipsec-{header}.h")
+    cppyy.cppdef(
+        "namespace ns3 { void ScheduleAt(Time time, std::function<void()> function) "
+        "{ Simulator::Schedule(time - Simulator::Now(), function); } }"
+    )
+    ns3 = cppyy.gbl.ns3
+    scheduled: list[object] = []  # cppyy keeps no function alive
+
+    def at(time: object, function: object) -> None:
+        scheduled.append(function)
+        ns3.ScheduleAt(time, function)
+
+    ns3.At = staticmethod(at)
+    return cppyy

@@ -1,0 +1,151 @@
+"""Which columns of a DataFrame of records are settings, and which of those a sweep varied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from hipsec import _core, columns, ranges, terminal
+from hipsec._core import InputError
+from hipsec.study import KEYS, as_list
+
+Names = str | Sequence[str] | None
+# Less of the CPU time than this rests on measured costs in what is marked as an estimate.
+MEASURED_ENOUGH = 0.9
+ESTIMATE = f"it rests on a derived current, or on under {MEASURED_ENOUGH:.0%} measured CPU time"
+COUNTED = ("bytes", "messages", "security_bits", "ok", "measured_share")
+
+
+def settings(runs: pd.DataFrame) -> list[str]:
+    """Without the seed: runs that differ only in that are repeats."""
+    names = list(runs.columns)
+    if "run" not in names or "ok" not in names or runs.empty:
+        raise InputError("give one record or more, with the columns up to `run`, and `ok`")
+    return [name for name in names[: names.index("run")] if name != "seed"]
+
+
+def varying(runs: pd.DataFrame) -> list[str]:
+    return [name for name in settings(runs) if runs[name].nunique(dropna=False) > 1]
+
+
+def axes(runs: pd.DataFrame, chosen: Sequence[str] = ()) -> list[str]:
+    """The fewest settings that, beside the chosen columns, tell all points apart."""
+    given = runs.attrs.get("given", [])
+
+    def follows(name: str) -> tuple[bool, bool]:
+        automatic = name in KEYS and KEYS[name]["default"] == "auto" and name != "link.kind"
+        return name not in given, automatic
+
+    kept = sorted((name for name in varying(runs) if name not in chosen), key=follows)
+    if not kept:
+        return []
+    points = runs[[*chosen, *kept]].drop_duplicates()
+    for name in reversed(kept.copy()):
+        rest = [*chosen, *(other for other in kept if other != name)]
+        if rest and len(points[rest].drop_duplicates()) == len(points):
+            kept.remove(name)
+    return kept
+
+
+def named(runs: pd.DataFrame, names: Names, option: str) -> list[str]:
+    """Columns from a list, or from text with commas."""
+    known = [str(name) for name in runs.columns]
+    found = []
+    for name in names.split(",") if isinstance(names, str) else names or ():
+        found.append(name if name in known else name.strip().lower())
+        if found[-1] not in known:
+            raise InputError(f"{option}: {_core.unknown_name('column', name, known)}")
+    return list(dict.fromkeys(found))
+
+
+def numeric(runs: pd.DataFrame, names: Names, option: str) -> list[str]:
+    found = named(runs, names, option)
+    for name in found:
+        if not is_numeric(runs[name]):
+            raise InputError(f"{option}: {name} holds text; name a result, such as {main(runs)}")
+    return found
+
+
+def is_numeric(column: pd.Series[Any]) -> bool:
+    return pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) == "boolean"
+
+
+def metrics(runs: pd.DataFrame) -> list[str]:
+    """The main results of its experiments that have any values."""
+    names = [name for name in runs.columns if name == "run" or runs[name].notna().any()]
+    experiments = runs["experiment"].unique() if "experiment" in runs else [""]
+    found = dict.fromkeys(name for kind in experiments for name in columns.metrics(kind, names))
+    return [name for name in found if is_numeric(runs[name])] or ["ok"]
+
+
+def main(runs: pd.DataFrame) -> str:
+    return metrics(runs)[0] if runs["ok"].any() else "ok"
+
+
+def groups(runs: pd.DataFrame, by: Sequence[str]) -> Iterable[tuple[tuple[Any, ...], pd.DataFrame]]:
+    """In the order in which they first appear."""
+    if not by:
+        return [((), runs)]
+    return ((tuple(key), rows) for key, rows in runs.groupby(list(by), sort=False, dropna=False))
+
+
+def sound(runs: pd.DataFrame) -> pd.DataFrame:
+    """Those that did not crash."""
+    return runs[~runs["crashed"].eq(True)] if "crashed" in runs else runs
+
+
+def sample(runs: pd.DataFrame, column: str) -> Any:
+    """The values of the runs that succeeded; for `ok` itself, of all that did not crash."""
+    values = sound(runs)[column] if column == "ok" else runs[column][runs["ok"].eq(True)]
+    return values.dropna().to_numpy(float)
+
+
+def is_estimate(runs: pd.DataFrame, column: str) -> bool:
+    if column.endswith(COUNTED):
+        return False
+    role = column.partition("_")[0]
+    role = role if role in ("initiator", "responder") else ""
+    share = f"{role}_measured_share" if role and "_cpu_" in column else "measured_share"
+    if share in runs and runs[share].astype(float).mean() < MEASURED_ENOUGH:
+        return True
+    if not column.endswith(("_mj", "battery_h")):
+        return False
+    derived = runs.attrs.get("estimated_energy", [])
+    device = role or "initiator"
+    return bool(runs[device].isin(derived).any()) if device in runs else bool(derived)
+
+
+def text(value: object) -> str:
+    """Of a setting."""
+    value = value.item() if hasattr(value, "item") else value
+    return "-" if value != value else terminal.setting(value)
+
+
+def select(runs: pd.DataFrame, wanted: Mapping[str, object]) -> pd.DataFrame:
+    """The runs at these values. Each key has one, or a list."""
+    for given, values in wanted.items():
+        [key] = named(runs, [given], given)
+        present = {_meaning(text(value)): value for value in runs[key].unique()}
+        chosen = []
+        for value in _expanded(values):
+            if _meaning(value) not in present:
+                known = [text(value) for value in present.values()]
+                raise InputError(f"{key}: {_core.unknown_name('value', value, known)}")
+            chosen.append(present[_meaning(value)])
+        runs = runs[runs[key].isin(chosen)]
+    return runs
+
+
+def _expanded(values: object) -> Iterator[str]:
+    for value in map(text, as_list(values)):
+        yield from ranges.expand(value, whole=True) if ranges.is_range(value) else [value]
+
+
+def _meaning(value: str) -> object:
+    try:
+        return round(float(value.removesuffix("%")) / (100 if value.endswith("%") else 1), 15), ""
+    except ValueError:
+        number, unit = ranges.measure(value) or (None, "")
+        return value.strip().lower() if number is None else (round(number, 15), unit * bool(number))

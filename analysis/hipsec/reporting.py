@@ -1,0 +1,190 @@
+"""A folder of results as one HTML page that needs no other file."""
+
+from __future__ import annotations
+
+import base64
+import collections
+import html
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import resources
+from pathlib import Path
+
+import pandas as pd
+
+from hipsec import cautions, columns, explanation, frames, summaries, tables, terminal
+from hipsec._core import InputError
+from hipsec.figures import timeline
+from hipsec.figures.chart import Request
+from hipsec.figures.plot import plot
+from hipsec.runs import Block, Record, Runs
+from hipsec.store import files, reader
+
+MOST_ROWS = 1000
+MOST_VALUES = 40
+FIGURES = ("initiator_mj", "bytes", "handshake_p99_ms", "interruption_ms")
+ZOOM = 1.35
+
+
+def write(runs: pd.DataFrame, manifest: Record, folder: Path, out: Path | None) -> Path:
+    path = out or folder / "report.html"
+    path = path / "report.html" if path.is_dir() else path
+    name = folder.resolve().name
+    style = (resources.files("hipsec") / "report.css").read_text()
+    page = [
+        '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
+        "style-src 'unsafe-inline'\">",
+        _tag("title", f"hipsec: {name}"),
+        f'<link rel="icon" href="data:,">\n<style>\n{style}</style>',
+        _tag("h1", name),
+        *_overview(runs, manifest, folder),
+        *(
+            part
+            for _, rows in frames.groups(runs, ["experiment"])
+            for part in _results(rows, manifest)
+        ),
+        *_settings(runs),
+        *_costs(runs, manifest),
+        "</html>",
+    ]
+    files.make_folder(path.parent)
+    with files.replacing(path) as partial:
+        partial.write_text("\n".join(page) + "\n", encoding="utf-8")
+    return path
+
+
+def _tag(name: str, text: str, attributes: str = "") -> str:
+    return f"<{name}{attributes}>{html.escape(text)}</{name}>"
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: range = range(0)) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        tags = (_tag(tag, cell, ' class="n"' * (i in numbers)) for i, cell in enumerate(cells))
+        return f"<tr>{''.join(tags)}</tr>"
+
+    lines = [line("th", headers), *(line("td", row) for row in rows)]
+    return '<div class="scroll"><table>\n' + "\n".join(lines) + "\n</table></div>"
+
+
+def _as_runs(rows: pd.DataFrame) -> Runs:
+    cells = {str(name): [None if v != v else v for v in rows[name].tolist()] for name in rows}
+    return Runs([Block(cells, range(len(rows)))])
+
+
+def _overview(runs: pd.DataFrame, manifest: Record, folder: Path) -> Iterator[str]:
+    keys, counts = frames.varying(runs), summaries.counts(runs)
+    groups = [_as_runs(rows) for _, rows in frames.groups(runs, keys)]
+    how = "Emulated in real time" if manifest.get("emulated") else "Simulated"
+    yield _tag(
+        "p",
+        f"{counts['runs']:,} runs at {len(groups):,} points, of which {counts['failed']:,} failed "
+        f"and {counts['crashed']:,} crashed. {how} by hipsec {manifest.get('hipsec')}, model "
+        f"version {manifest['model']}, on ns-3 {manifest.get('ns3')}.",
+    )
+    warnings = [] if manifest["finished"] else [reader.unfinished(Path(folder.resolve().name))]
+    if not manifest.get("emulated"):
+        warnings += [*cautions.about_runs(groups), *cautions.about_fairness(groups)]
+    if warnings:
+        items = "".join(_tag("li", text[:1].upper() + text[1:] + ".") for text in warnings)
+        yield f'<ul class="cautions">{items}</ul>'
+
+
+def _results(runs: pd.DataFrame, manifest: Record) -> Iterator[str]:
+    yield _tag("h2", f"Results: {runs['experiment'].iloc[0]}")
+    yield '<div class="figures">'
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _figures(runs, manifest, Path(folder) / "figure")
+    yield "</div>"
+    keys = frames.varying(runs)
+    numbers = runs.groupby(keys, sort=False, dropna=False).ngroup() if keys else runs["run"] * 0
+    table = tables.for_people(runs[numbers < MOST_ROWS])
+    yield _table(table.headers, table.rows, range(table.keys, len(table.headers)))
+    more = f" These are the first {MOST_ROWS:,} points." * bool(numbers.max() >= MOST_ROWS)
+    yield _tag("p", table.note + more, ' class="note"')
+
+
+def _figures(runs: pd.DataFrame, manifest: Record, path: Path) -> Iterator[str]:
+    main, metrics = frames.main(runs), frames.metrics(runs)
+    wanted = [main, *(name for name in FIGURES if name in metrics)]
+    wanted += metrics[1:3] if manifest.get("program") else []
+    wanted += ["ok"] * bool(summaries.counts(runs)["failed"])
+    requests = [Request(y=[name]) for name in dict.fromkeys(wanted)]
+    few = sum(1 for _ in frames.groups(runs, frames.varying(runs))) <= 24
+    if few and main == "handshake_ms" and "initiator_sign_ms" in runs:
+        requests.append(Request(y=[main], kind="stack"))
+    drawn = set()
+    for request in requests:
+        try:
+            chart, paths = plot(runs, request, path)
+        except InputError as error:
+            yield _tag("p", f"No figure: {error}", ' class="note"')
+            continue
+        caption = columns.label(chart.y[0]) + ", by operation" * (chart.kind == "stack")
+        if caption not in drawn:
+            drawn.add(caption)
+            yield _figure(paths[1], caption)
+    if runs["experiment"].iloc[0] == "handshake" and not manifest.get("emulated"):
+        try:
+            paths = timeline.draw(explanation.again(runs, manifest), path)
+            yield _figure(paths[1], "The first run, step by step")
+        except InputError as error:
+            yield _tag("p", f"No timeline: {error}", ' class="note"')
+
+
+def _figure(svg: Path, caption: str) -> str:
+    """As an image, in which nothing can run."""
+    content = svg.read_bytes()
+    width = int(content.partition(b'width="')[2].partition(b'"')[0])
+    source = "data:image/svg+xml;base64," + base64.b64encode(content).decode()
+    image = f'<img width="{ZOOM * width:.0f}" alt="{html.escape(caption)}" src="{source}">'
+    return f"<figure>{_tag('figcaption', caption)}{image}</figure>"
+
+
+def _settings(runs: pd.DataFrame) -> Iterator[str]:
+    given, rows = runs.attrs.get("given", []), collections.defaultdict(list)
+    for key in [*frames.settings(runs), "seed"]:
+        values = [frames.text(value) for value in runs[key].dropna().unique()]
+        more = f", and {len(values) - MOST_VALUES:,} more" * (len(values) > MOST_VALUES)
+        if values:
+            rows[key in given or len(values) > 1].append(
+                [key, ", ".join(values[:MOST_VALUES]) + more]
+            )
+    yield _tag("h2", "Settings")
+    yield _table(["Key", "Values"], rows[True]) if rows[True] else ""
+    yield f"<details>{_tag('summary', 'Left at their defaults')}"
+    yield _table(["Key", "Value"], rows[False]) + "</details>"
+
+
+def _costs(runs: pd.DataFrame, manifest: Record) -> Iterator[str]:
+    yield _tag("h2", "Costs used, and their sources")
+    devices = collections.defaultdict(list)
+    for cost in manifest["costs"]:
+        devices[cost["device"]].append(cost)
+    if not devices:
+        yield _tag("p", "No cost was charged.")
+    for device, costs in devices.items():
+        yield _tag("h3", device)
+        first = costs[0]
+        power = (
+            f"Currents are {first['power_basis']}: {first['power_source'] or 'no source given'}."
+        )
+        has_power = any(cost["active_mw"] is not None for cost in costs)
+        yield _tag("p", power if has_power else "The profile has no currents.", ' class="note"')
+        headers = ["Algorithm", "Operation", "ms", "+ µs/byte", "Bounds", "mW", "Basis", "Source"]
+        yield _table(headers, map(_cost_row, costs), range(2, 6))
+
+
+def _cost_row(cost: Record) -> list[str]:
+    low, high = cost["low_factor"], cost["high_factor"]
+    return [
+        cost["algorithm"],
+        cost["operation"],
+        terminal.number(cost["time_ms"]),
+        terminal.number(1e3 * cost["ms_per_byte"], 3) if cost["ms_per_byte"] else "",
+        f"{terminal.number(low, 2)} to {terminal.number(high, 2)} times" * (low != high),
+        terminal.number(cost["active_mw"], 3),
+        cost["basis"],
+        cost["source"] or "no source given",
+    ]

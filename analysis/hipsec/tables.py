@@ -1,0 +1,126 @@
+"""A summary with one row for each point, as CSV, Markdown or LaTeX."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hipsec import _core, columns, frames, records, summaries, terminal
+from hipsec._core import InputError
+from hipsec.runs import Record
+
+_LATEX = {c: "\\" + c for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\`{}",
+    "'": r"\textquotesingle{}",
+    '"': r"\texttt{\char34}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "-": "{-}",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """For people. The first `keys` columns are settings."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    keys: int
+    note: str
+
+
+def export(runs: pd.DataFrame, names: frames.Names, form: str) -> str:
+    form = {"md": "markdown", "tex": "latex"}.get(form.lower(), form.lower())
+    writers: dict[str, Callable[[Table], Iterator[str]]] = {"markdown": _markdown, "latex": _latex}
+    if form == "csv":
+        return _csv(runs, names)
+    if form not in writers:
+        raise InputError(_core.unknown_name("format", form, ["csv", *writers]))
+    return "\n".join(writers[form](for_people(runs, names))) + "\n"
+
+
+def for_people(runs: pd.DataFrame, names: frames.Names = None) -> Table:
+    shown = frames.numeric(runs, names, "--y") or _telling(runs)
+    leading = {*frames.axes(runs), *runs.attrs.get("given", []), "kex"}
+    keys = [key for key in frames.varying(runs) if key in leading]
+    rows, marked, crashed = [], False, 0
+    for values, group in frames.groups(runs, keys):
+        counts = summaries.counts(group)
+        crashed += counts["crashed"]
+        row = [*map(frames.text, values), str(len(frames.sound(group))), str(counts["failed"])]
+        for name in shown:
+            figures = summaries.describe(frames.sample(group, name))
+            estimate = bool(figures["n"]) and frames.is_estimate(group, name)
+            row.append(_mean(figures) + "*" * estimate)
+            marked |= estimate
+        rows.append(row)
+    note = "Means of successful runs, with their 95% bootstrap interval where runs differ."
+    note += f" * An estimate: {frames.ESTIMATE}." * marked
+    note += f" {crashed} more runs crashed." * bool(crashed)
+    headers = [*map(columns.label, keys), "Runs", "Failed", *map(columns.label, shown)]
+    return Table(headers, rows, len(keys), note)
+
+
+def _telling(runs: pd.DataFrame) -> list[str]:
+    """Without those that are all zero, or repeat an earlier one."""
+    first, *rest = frames.metrics(runs)
+    return [first, *(n for n in rest if runs[n].any() and not runs[n].equals(runs[first]))]
+
+
+def _mean(figures: Record) -> str:
+    mean, low, high = figures["mean"], figures["ci_low"], figures["ci_high"]
+    if math.isnan(mean):
+        return "-"
+    if not low < high:
+        return f"{mean:.0f}" if mean == round(mean) else terminal.number(mean)
+    decimals = min(9, max(0, 1 - math.floor(math.log10(high - low))))
+    return f"{mean:.{decimals}f} [{low:.{decimals}f}, {high:.{decimals}f}]"
+
+
+def _csv(runs: pd.DataFrame, names: frames.Names) -> str:
+    summary = summaries.summarize(runs, names, None, (5, 95, 99)).astype(object)
+    out = io.StringIO()
+    rows = ([None if cell != cell else cell for cell in row] for row in summary.to_numpy().tolist())
+    records.write_csv(list(summary.columns), rows, out)
+    return out.getvalue()
+
+
+def _markdown(table: Table) -> Iterator[str]:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", " ".join(text.split()))
+
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(map(escaped, cells)) + " |"
+
+    yield line(table.headers)
+    yield "|" + "---|" * table.keys + "--:|" * (len(table.headers) - table.keys)
+    yield from map(line, table.rows)
+    yield ""
+    yield escaped(table.note)
+
+
+def _latex(table: Table) -> Iterator[str]:
+    def escaped(text: str) -> str:
+        plain = "".join(_LATEX.get(c, c) for c in " ".join(text.split()))
+        return re.sub(r"\{-\}(?!\{-\})", "-", plain)  # braces only against dash ligatures
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(escaped, cells)) + r" \\"
+
+    yield f"% For the caption: {escaped(table.note)}"
+    yield r"\begin{tabular}{" + "l" * table.keys + "r" * (len(table.headers) - table.keys) + "}"
+    yield from (r"\hline", line(table.headers), r"\hline")
+    yield from map(line, table.rows)
+    yield from (r"\hline", r"\end{tabular}")

@@ -1,0 +1,70 @@
+"""Users' own programs, swept."""
+
+import io
+import os
+import subprocess
+
+import pandas as pd
+import pytest
+
+import hipsec
+from hipsec.sweep import task
+
+FRAGILE = """
+#include "ns3/hipsec-program.h"
+#include "ns3/abort.h"
+#include "ns3/rng-seed-manager.h"
+
+int main(int argc, char* argv[])
+{
+    int fatal = 0;
+    int calls = 0;
+    ns3::hipsec::Program program;
+    program.AddParameter("fatal", "The run that aborts.", fatal, 0, 9);
+    return program.Run(argc, argv, [&](ns3::hipsec::Record& record) {
+        NS_ABORT_MSG_IF(int(ns3::RngSeedManager::GetRun()) == fatal, "out of luck");
+        record.Add("calls", ++calls);
+    });
+}
+"""
+
+
+@pytest.fixture
+def fragile(root):
+    source = root / "scratch/test-fragile.cc"
+    source.write_text(FRAGILE)
+    yield source.stem
+    source.unlink()
+
+
+def test_the_template_sweeps_and_agrees_with_itself_alone(cli, root, tmp_path):
+    runs = hipsec.run(experiment="template", sensors="1..3", runs=2, out=tmp_path / "bus")
+    assert list(runs["joined"]) == [1, 1, 2, 2, 3, 3]
+    assert runs.groupby("sensors")["responder_cpu_ms"].mean().is_monotonic_increasing
+    command = [root / "hipsec", "exec", "template", "--sensors=3", "--run=2"]
+    alone = pd.read_csv(io.StringIO(subprocess.check_output(command, text=True)))
+    assert alone["all_joined_ms"][0] == pytest.approx(runs["all_joined_ms"].iloc[-1], rel=1e-12)
+    assert "--y all_joined_ms --x sensors" in cli("plot", "bus").stdout
+    assert "imote2" in hipsec.report(tmp_path / "bus").read_text()
+    assert "sensors" in cli("run", "experiment=template", "sensor=2", status=2).stderr
+    assert "1 to 250" in cli("run", "experiment=template", "sensors=0", status=2).stderr
+
+
+def test_a_crash_is_recorded_and_the_rest_go_on(fragile):
+    with pytest.warns(UserWarning, match="crashed"):
+        runs = hipsec.run(experiment=fragile, fatal=2, runs=4)
+    assert list(runs["crashed"]) == [False, True, False, False]
+    assert "out of luck" in runs["failure"][1]
+    assert list(runs["calls"].dropna()) == [1, 1, 1]
+    assert hipsec.summarize(runs, "calls")[["crashed", "failed", "n"]].iloc[0].tolist() == [1, 0, 3]
+
+
+def test_a_run_that_takes_its_worker_down_is_singled_out(monkeypatch):
+    usual = task._BuiltIn.run
+    monkeypatch.setattr(
+        task._BuiltIn, "run", lambda self, run: os.abort() if run == 7 else usual(self, run)
+    )
+    with pytest.warns(UserWarning, match="crashed"):
+        runs = hipsec.run(runs=20)
+    assert list(runs["run"][runs["crashed"]]) == [7]
+    assert runs["ok"].sum() == 19
