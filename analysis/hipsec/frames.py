@@ -14,7 +14,7 @@ from hipsec.study import KEYS, as_list
 Names = str | Sequence[str] | None
 # Less of the CPU time than this rests on measured costs in what is marked as an estimate.
 MEASURED_ENOUGH = 0.9
-ESTIMATE = f"it rests on a derived current, or on under {MEASURED_ENOUGH:.0%} measured CPU time"
+ESTIMATE = f"its current is derived, or under {MEASURED_ENOUGH:.0%} of its CPU time is measured"
 COUNTED = ("bytes", "messages", "security_bits", "ok", "measured_share")
 
 

@@ -15,8 +15,9 @@ from hipsec.gnuplot import COLOURS, SHADES
 
 HEADER = "x mean ci_low ci_high n failure_rate estimate"
 BLACK = "lc rgb 'black'"
-WHISKERS = "using 1:($3 < $4 ? $2 : NaN):3:4 with yerrorbars pt -1 lw 0.8"
+WHISKERS = "using 1:($3 < $4 ? $2 : NaN):3:4 with yerrorbars pt -1 ps 0 lw 0.8"
 MOST_MARKERS = 25
+HOLLOW = "Hollow marker:"
 
 Row = list[float | str]
 
@@ -54,7 +55,7 @@ def line_style(series: int) -> str:
 
 
 def estimates(chart: Chart, mark: str) -> list[str]:
-    return [f"{mark}: an estimate; {frames.ESTIMATE}."] * any(c.estimated for c in chart.cells)
+    return [f"{mark} an estimate ({frames.ESTIMATE})."] * any(c.estimated for c in chart.cells)
 
 
 def all_estimated(chart: Chart, series: int) -> bool:
@@ -155,7 +156,7 @@ def lines(chart: Chart, data: Data, width: float) -> Drawing:
         )
         for series, name in enumerate(chart.series.names.values())
     )
-    notes = _intervals(chart, rows) + estimates(chart, "Hollow")
+    notes = _intervals(chart, rows) + estimates(chart, HOLLOW)
     return Drawing(_x_axis(chart, width), y, plots, legend(chart, entries), notes)
 
 

@@ -33,11 +33,11 @@ def box(chart: Chart, data: Data, width: float) -> Drawing:
         block = data.add(name, "x p5 p25 median p75 p95 n failure_rate estimate", part)
         sides = f"($1-{half:.4f}):($1+{half:.4f})"
         plots[panel] += [
-            f"{block} using 1:4:2:6 with yerrorbars pt -1 lw 0.8 {BLACK}",
+            f"{block} using 1:4:2:6 with yerrorbars pt -1 ps 0 lw 0.8 {BLACK}",
             f"{block} using 1:4:{sides}:3:5 with boxxyerror fc rgb '{SHADES[series]}' "
             f"fs solid border {BLACK} lw 0.5",
-            f"{block} using 1:4 with points pt 7 ps 0.5*size lc rgb 'white'",
-            f"{block} using 1:4 with points pt 6 ps 0.5*size lw 0.5 {BLACK}",
+            f"{block} using 1:4 with points pt 7 ps 0.8*size lc rgb '{SHADES[series]}'",
+            f"{block} using 1:4 with points pt 6 ps 0.8*size lw 0.7 lc rgb '#888888'",
             f"{block} using 1:6:{means.marks(9, 8)} with labels offset 0,0.5",
         ]
     values = means.numbers(rows, slice(1, 6))
@@ -82,4 +82,4 @@ def cdf(chart: Chart, data: Data, width: float) -> Drawing:
         for series, name in enumerate(chart.series.names.values())
         for hollow in [means.all_estimated(chart, series)]
     )
-    return Drawing(x, y, plots, means.legend(chart, entries), means.estimates(chart, "Hollow"))
+    return Drawing(x, y, plots, means.legend(chart, entries), means.estimates(chart, means.HOLLOW))

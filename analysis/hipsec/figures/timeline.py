@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ def draw(run: Explanation, path: Path, width: str | float | None = None) -> list
     lanes = _lanes(roles, labels, span)
     columns = {(label.role, label.side) for label in labels}
     stacks = [[n for n in labels if (n.role, n.side) == column] for column in sorted(columns)]
-    tall = max(3.0, 1.15 * ROW * (1 + max(map(len, stacks))))
+    tall = max(3.4, 1.15 * ROW * (1 + max(map(len, stacks))))
 
     page.legend(_legend(run))
     for role, x in lanes.items():
@@ -81,7 +82,7 @@ def draw(run: Explanation, path: Path, width: str | float | None = None) -> list
             f"set arrow from {x:.3f}, graph 0 to {x:.3f}, graph 1 nohead back lc rgb '#999999'"
             for x in lanes.values()
         ),
-        *(line for stack in stacks for line in _placed(stack, lanes, time, tall)),
+        *(line for stack in stacks for line in _placed(stack, lanes, time, tall, run.messages)),
         "plot " + ", \\\n     ".join([*_boxes(run, lanes, data), *_arrows(run, lanes, data)]),
     ]
     make_folder(folder)
@@ -136,15 +137,42 @@ def _lanes(roles: Sequence[str], labels: Sequence[_Label], span: float) -> dict[
     return {role: sum(gaps[: i + 1]) * span / sum(gaps) for i, role in enumerate(roles)}
 
 
+def _outwards() -> Iterator[int]:
+    yield from (0, -1, -2, -3, -4, -5)
+    yield from itertools.count(1)
+
+
+def _crossings(
+    label: _Label, lanes: dict[str, float], messages: Sequence[Record]
+) -> Iterator[tuple[float, float]]:
+    """The middle, and half the length, of the time in which each arrow passes a label's width."""
+    near = lanes[label.role] + label.side * 0.14
+    left, right = sorted([near, near + label.side * inches_of(label.text, POINTS)])
+    for message in (m for m in messages if m["to"] in lanes):
+        start, stop, sent = lanes[message["from"]], lanes[message["to"]], message["sent_ms"]
+        if start != stop and min(start, stop) < right and max(start, stop) > left:
+            slope = ((message["arrived_ms"] or sent) - sent) / (stop - start)
+            yield sent + slope * ((left + right) / 2 - start), abs(slope) * (right - left) / 2
+
+
 def _placed(
-    labels: Sequence[_Label], lanes: dict[str, float], time: Axis, tall: float
+    labels: Sequence[_Label],
+    lanes: dict[str, float],
+    time: Axis,
+    tall: float,
+    messages: Sequence[Record],
 ) -> Iterator[str]:
-    """One column of them, each as near its time as the others allow."""
+    """One column of them, each as near its time as the others and the arrows allow."""
     row = ROW * (time.high - time.low) / tall
     labels = sorted(labels, key=lambda label: label.time)
-    places = [label.time - (0 if label.leader else 0.55 * row) for label in labels]
-    for index in range(len(places)):
-        places[index] = max(places[index], places[index - 1] + row if index else time.low + row / 2)
+    places: list[float] = []
+    for label in labels:
+        earliest = places[-1] + row if places else time.low + row / 2
+        arrows = list(_crossings(label, lanes, messages))
+        tries = (max(earliest, label.time + step * row / 4) for step in _outwards())
+        places.append(
+            next(y for y in tries if all(abs(y - at) >= half + 0.45 * row for at, half in arrows))
+        )
     limit = time.high - row / 2
     for label, wanted in zip(reversed(labels), reversed(places), strict=True):
         place, x = min(wanted, limit), lanes[label.role]
