@@ -1,5 +1,6 @@
 """With invented costs, results are plain arithmetic."""
 
+import pandas as pd
 import pytest
 
 import hipsec
@@ -94,7 +95,7 @@ def test_energy_is_current_times_voltage_times_time():
     assert run.initiator_cpu_mj == pytest.approx(operations)
     idle_ms = run.handshake_ms - run.initiator_cpu_ms
     assert run.initiator_mj == pytest.approx(operations + 4 * 0.073 * idle_ms)
-    assert run.responder_mj is None
+    assert pd.isna(run.responder_mj)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,7 @@ def test_energy_is_current_times_voltage_times_time():
 def test_a_hopeless_handshake_ends_as_a_result(settings, why, elapsed_ms):
     run = one({}, **settings)
     assert not run.ok
-    assert run.handshake_ms is None
+    assert pd.isna(run.handshake_ms)
     assert why in run.failure
     assert run.elapsed_ms == pytest.approx(elapsed_ms, rel=0.001)
 
