@@ -49,6 +49,10 @@ target_include_directories(hipsec SYSTEM PUBLIC ${hipsec_include_dirs})
 target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposition -fno-plt
                                       -fvisibility-inlines-hidden)
 target_link_libraries(hipsec PUBLIC ns3 ${hipsec_libraries})
+# Parsing these is most of the time that a file takes to compile.
+set(usual_headers <algorithm> <chrono> <deque> <functional> <map> <memory> <optional> <span> <variant>
+                  <ns3/node.h> <ns3/packet.h> <ns3/simulator.h> <ns3/socket.h> <ns3/traced-callback.h>)
+target_precompile_headers(hipsec PRIVATE ${usual_headers})
 
 file(GLOB bindings CONFIGURE_DEPENDS analysis/bindings/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
@@ -80,6 +84,7 @@ enable_testing()
 add_executable(hipsec-test-runner EXCLUDE_FROM_ALL test/cpp/runner.cc ${hipsec_tests})
 target_compile_options(hipsec-test-runner PRIVATE ${hipsec_warnings} -O0)
 target_link_libraries(hipsec-test-runner PRIVATE hipsec)
+target_precompile_headers(hipsec-test-runner PRIVATE ${usual_headers} <ns3/test.h>)
 list(FILTER hipsec_tests INCLUDE REGEX "-test\\.cc$")
 foreach(source IN LISTS hipsec_tests)
   string(REGEX REPLACE ".*/(.*)-test\\.cc" "\\1" suite ${source})

@@ -10,7 +10,7 @@ import csv
 import re
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ DATA = Path(__file__).parents[1] / "model" / "data"
 LINKS = "links"
 TOLERANCE = 0.001
 STEP = 0.2
+COPY_MBIT = 30 * 8
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Fit:
     column: str
     study: Mapping[str, object]
     statistic: str = "mean"
+    convert: Callable[[float], float] = float  # from the column's unit to the observation's
 
 
 def slowdown(profile: str, start: float, spread: float = 1.5) -> Figure:
@@ -103,6 +105,11 @@ def ping(device: str, protocol: Mapping[str, object]) -> dict[str, object]:
 
 def tcp(device: str, protocol: Mapping[str, object]) -> dict[str, object]:
     return {"experiment": "throughput", **protocol, **WLAN, "initiator": device}
+
+
+def access(router: str, client: str) -> dict[str, object]:
+    one = {"router": router, "wlan.routers": 1, "wlan.client": client, "duration": "5s"}
+    return {"experiment": "wlan-access", **HIPL, **WLAN, "initiator": "laptop", **one}
 
 
 # Each stage is solved as one system, with the figures of the stages before it.
@@ -197,6 +204,33 @@ STAGES: Sequence[Sequence[Fit]] = [
         for device, state in (("e51", "standby"), ("e51-active", "active"))
         for stack in ("hipl", "openhip")
     ),
+    [
+        Fit(
+            "router/avila/firewall",
+            cost("avila", "firewall", 0.5),
+            "goodput_mbps",
+            access("avila", "hip"),
+        )
+    ],
+    [Fit("router/avila/proxy", cost("avila", "esp", 1), "goodput_mbps", access("avila", "proxy"))],
+    [
+        Fit(
+            "router/fonera/firewall-copy",
+            cost("fonera", "firewall", 0.5),
+            "goodput_mbps",
+            access("fonera", "hip"),
+            convert=lambda mbps: COPY_MBIT / mbps,
+        )
+    ],
+    [
+        Fit(
+            "router/fonera/proxy-bex",
+            cost("fonera", "hipl", 2000),
+            "handshake_ms",
+            exchange("fonera"),
+            convert=lambda ms: ms / 1e3,
+        )
+    ],
 ]
 
 
@@ -227,22 +261,30 @@ class Model:
             texts[figure.file] = figure.put(texts[figure.file], value)
         return texts
 
+    def _copy(self, name: str, texts: Mapping[str, str]) -> str:
+        """Profiles are read once for each path. A donor that is being fitted is copied too."""
+        text = re.sub(
+            r'(?<=donor = ")[^"]+',
+            lambda donor: self._copy(donor[0], texts) if donor[0] in texts else donor[0],
+            texts[name],
+        )
+        copy = self.folder / f"{name}-{hash(text)}.toml"
+        copy.write_text(text)
+        return str(copy)
+
     def simulate(self, fit: Fit) -> float:
         study = dict(fit.study)
         texts = self.texts()
-        for role in ("initiator", "responder"):
-            if (name := str(study[role])) in texts:
-                # Profiles are read once for each path.
-                copy = self.folder / f"{name}-{hash(texts[name])}.toml"
-                copy.write_text(texts[name])
-                study[role] = str(copy)
+        for role in ("initiator", "responder", "router"):
+            if (name := str(study.get(role))) in texts:
+                study[role] = self._copy(name, texts)
         for figure, value in self.values.items():
             if figure.file == LINKS and "link.kind" in study:
                 study["link." + figure.key.removesuffix("_us")] = f"{value:.4g}us"
         records = hipsec.run(study)
         if not records["ok"].all():
             raise RuntimeError(f"{fit.observation}: a run failed")
-        return float(records[fit.column].agg(fit.statistic))
+        return fit.convert(records[fit.column].agg(fit.statistic))
 
     def solve(self, stage: Sequence[Fit], published: Mapping[str, float]) -> list[float]:
         """Newton's method on relative errors. Keeps the best point, since a radio link is noisy."""

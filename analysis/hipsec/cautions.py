@@ -23,6 +23,7 @@ def is_random(point: Runs) -> bool:
         or 0 < point["link.frame_loss"] < 1
         or point["link.kind"] not in ("ideal", "p2p")
         or point["load.rate"] not in (None, "saturate")
+        or point["experiment"] in ("flood", "sensor-network")
     )
 
 
@@ -53,6 +54,7 @@ def about_runs(groups: Groups) -> Iterator[str]:
         yield "a single run of something random (puzzle, loss, radio or arrivals); add runs=100"
     if any(any(group.column("battery_flat")) for group in groups):
         yield "the initiator's battery ran out during a run, which stopped the node"
+    yield from _about_networks(groups)
     saturating = [group for group in groups if group["load.rate"] == "saturate"]
     shares = (share for group in saturating for share in group.column("responder_utilisation"))
     if any(share is not None and share < BOTTLENECK_UTILISATION for share in shares):
@@ -68,11 +70,36 @@ def about_runs(groups: Groups) -> Iterator[str]:
         yield "arrivals found every client busy, so load.rate was not reached; raise load.clients"
 
 
+def _about_networks(groups: Groups) -> Iterator[str]:
+    if len({g["polynomial.degree"] for g in groups if g["protocol"] == "hip-polynomial"}) > 1:
+        yield "a polynomial was timed at one degree, which is not published, so only share_bytes follows polynomial.degree"
+    for group in (group for group in groups if group["experiment"] == "sensor-network"):
+        if group["protocol"] != "none" and 0 in group.column("rekeys"):
+            yield "no node rekeyed within duration, so lifetime_h leaves that cost out"
+            break
+
+
+def about_protocols(groups: Groups) -> Iterator[str]:
+    """What each gives up, where any does; and what lifetime_h rests on."""
+    names = collections.defaultdict[str, dict[str, None]](dict)
+    for group in _built_in(groups):
+        names[group["gives_up"]][group["protocol"]] = None
+    for lacks, protocols in names.items() if names.keys() - {"nothing", None} else ():
+        auths = dict.fromkeys(g["auth"] for g in groups if g["gives_up"] == lacks)
+        shared = any(protocols.keys() & others for key, others in names.items() if key != lacks)
+        which = ", ".join(protocols) + f" with {', '.join(auths)}" * shared
+        if lacks:
+            yield f"Given up by {which}: {lacks}."
+    if any(any(group.column("lifetime_extrapolated")) for group in groups):
+        yield "The lifetime is extrapolated from the busiest node's steady draw during duration."
+
+
 def about_fairness(groups: Groups) -> Iterator[str]:
     levels = sorted({group["security_bits"] for group in groups} - {None, 0})
     if len(levels) > 1:
         yield f"the rows differ in security level ({', '.join(map(str, levels))} bits)"
-    rows = [group for group in _built_in(groups) if group["protocol"] != "none"]
+    keyed = (group for group in _built_in(groups) if group["protocol"] != "none")
+    rows = [group for group in keyed if group["kex"] not in KEYS["kex"]["words"]]
     exchanges = {row["kex"] for row in rows}
     for key in ("auth", "protocol"):
         pairs = {(row[key], row["kex"]) for row in rows}
@@ -84,7 +111,8 @@ def about_devices(groups: Groups) -> Iterator[str]:
     """A line for each device: what it is, and why its energy is estimated or missing."""
     groups = _built_in(groups)
     carries = any(group["experiment"] in KEYS["esp.rekey"]["only_values"] for group in groups)
-    for name in dict.fromkeys(group[role] for role in ROLES for group in groups):
+    names = (group[role] for role in (*ROLES, "router") for group in groups)
+    for name in dict.fromkeys(filter(None, names)):
         profile = _core.profile(name)
         power = profile["power"]
         if power["voltage_v"] is None or power["active_ma"] is None:
@@ -93,7 +121,9 @@ def about_devices(groups: Groups) -> Iterator[str]:
             energy = "Energy of operations only: the profile has no idle current."
         else:
             energy = f"Energy rests on {power['source']}." if power["basis"] == "derived" else ""
-        if carries and not any(cost["algorithm"] == "ip" for cost in profile["costs"]):
+        if carries and not any(
+            cost["algorithm"] in ("ip", "firewall") for cost in profile["costs"]
+        ):
             energy += " Its network stack was never timed, so a packet costs only its cryptography."
         what = "; ".join(filter(None, (profile["description"], profile["library"])))
         yield f"{name}: {what or 'a profile of your own'}. {energy.strip()}".strip()

@@ -8,6 +8,8 @@ METRICS = {
         "ready_ms",
         "enrolment_ms",
         "revocation_ms",
+        "upgrade_ms",
+        "share_bytes",
         "bytes",
         "retransmissions",
         "initiator_cpu_ms",
@@ -23,9 +25,24 @@ METRICS = {
     "ping": ("rtt_ms", "first_rtt_ms", "lost", "initiator_mj", "battery_h"),
     "throughput": ("goodput_mbps", "rekeys", "initiator_cpu_ms", "initiator_mj", "battery_h"),
     "handover": ("update_ms", "interruption_ms", "lost", "initiator_mj"),
+    "sensor-network": ("join_ms", "delivery_ratio", "join_mj", "initiator_mj", "lifetime_h"),
+    "flood": (
+        "success_rate",
+        "handshake_p50_ms",
+        "responder_utilisation",
+        "responder_mj",
+        "responder_battery_h",
+    ),
+    "wlan-access": (
+        "goodput_mbps",
+        "connect_ms",
+        "interruption_ms",
+        "cutoff_ms",
+        "router_utilisation",
+    ),
 }
 MOST_METRICS = 6
-NO_METRICS = ("ok", "crashed", "failure", "pcap", "standard", "security_bits")
+NO_METRICS = ("ok", "crashed", "failure", "pcap", "standard", "security_bits", "gives_up")
 UNITS = {
     "_ms": "ms",
     "_us": "µs",
@@ -49,6 +66,11 @@ LABELS = {
     "handshakes_per_s": "Handshakes per second",
     "update_ms": "Update time (ms)",
     "battery_h": "Battery life (h)",
+    "join_ms": "Time until all have joined (ms)",
+    "lifetime_h": "Network lifetime (h)",
+    "success_rate": "Share of honest clients served",
+    "flood.rate": "Attack (first messages/s)",
+    "polynomial.degree": "Degree t",
     "lost": "Lost pings",
     "ok": "Share of runs that succeeded",
     "auth": "Authentication",

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import functools
 import os
+import shutil
+import tempfile
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -58,9 +61,11 @@ def _start() -> Any:
     built = package if (package / "include").is_dir() else package.parents[1] / "build/cmake"
     ctypes.CDLL(str(built / "libhipsec.so"), ctypes.RTLD_GLOBAL)
     cppyy.add_include_path(str(built / "include"))
-    # After the system's headers, or the wheel's old Boost would hide theirs.
-    for folder in ("/usr/include", str(_wheel() / "include")):
-        cppyy.add_include_path(folder)
+    # Only the wheel's ns3/: beside it stands an old Boost, which would hide the system's.
+    headers = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, headers, ignore_errors=True)
+    (headers / "ns3").symlink_to(_wheel() / "include/ns3")
+    cppyy.add_include_path(str(headers))
     cppyy.cppdef("".join(f"#define {name}\n" for name in DEFINES))
     for module in ALWAYS:
         _include(cppyy, module)

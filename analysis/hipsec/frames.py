@@ -15,7 +15,7 @@ Names = str | Sequence[str] | None
 # Less of the CPU time than this rests on measured costs in what is marked as an estimate.
 MEASURED_ENOUGH = 0.9
 ESTIMATE = f"its current is derived, or under {MEASURED_ENOUGH:.0%} of its CPU time is measured"
-COUNTED = ("bytes", "messages", "security_bits", "ok", "measured_share")
+COUNTED = ("bytes", "messages", "security_bits", "ok", "measured_share", "joined")
 
 
 def settings(runs: pd.DataFrame) -> list[str]:
@@ -110,7 +110,7 @@ def is_estimate(runs: pd.DataFrame, column: str) -> bool:
     share = f"{role}_measured_share" if role and "_cpu_" in column else "measured_share"
     if share in runs and runs[share].astype(float).mean() < MEASURED_ENOUGH:
         return True
-    if not column.endswith(("_mj", "battery_h")):
+    if not column.endswith(("_mj", "battery_h", "lifetime_h")):
         return False
     derived = runs.attrs.get("estimated_energy", [])
     device = role or "initiator"

@@ -22,7 +22,14 @@ from hipsec.store import files, reader
 
 MOST_ROWS = 1000
 MOST_VALUES = 40
-FIGURES = ("initiator_mj", "bytes", "handshake_p99_ms", "interruption_ms")
+FIGURES = (
+    "initiator_mj",
+    "bytes",
+    "handshake_p99_ms",
+    "interruption_ms",
+    "lifetime_h",
+    "handshake_p50_ms",
+)
 ZOOM = 1.35
 
 
@@ -86,6 +93,7 @@ def _overview(runs: pd.DataFrame, manifest: Record, folder: Path) -> Iterator[st
     warnings = [] if manifest["finished"] else [reader.unfinished(Path(folder.resolve().name))]
     if not manifest.get("emulated"):
         warnings += [*cautions.about_runs(groups), *cautions.about_fairness(groups)]
+        warnings += (line.removesuffix(".") for line in cautions.about_protocols(groups))
     if warnings:
         items = "".join(_tag("li", text[:1].upper() + text[1:] + ".") for text in warnings)
         yield f'<ul class="cautions">{items}</ul>'

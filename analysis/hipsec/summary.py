@@ -14,6 +14,10 @@ FOLLOWERS = (
     "link.frame_gap",
     "link.access_delay",
     "ike.fragment_size",
+    "hip.merkle",
+    "hip.merkle_leaves",
+    "sensor.overhear",
+    "wlan.dwell",
 )
 OF_SECURITY = ("auth", "kex", "cipher", "certificates", "esp.mode")
 MOST_ROWS = 500
@@ -35,7 +39,7 @@ def show(groups: Groups, given: Sequence[str]) -> None:
     )
     if any(group["standard"] is False for group in groups):
         terminal.paragraph("Some suites have no standard code point, and ran on private ones.")
-    for line in cautions.about_devices(groups):
+    for line in [*cautions.about_protocols(groups), *cautions.about_devices(groups)]:
         terminal.paragraph(line, "- ")
 
 
@@ -64,7 +68,7 @@ def _adds(groups: Groups, metric: str) -> bool:
     """Only in IKEv1 is ESP ready later than the handshake ends, and most studies are warm."""
     if groups[0]["experiment"] != "handshake":
         return not any(isinstance(group[metric], str) for group in groups)
-    if metric in ("enrolment_ms", "revocation_ms"):
+    if metric in ("enrolment_ms", "revocation_ms", "upgrade_ms", "share_bytes"):
         return any(group[metric] for group in groups)
     return metric != "ready_ms" or any(group["protocol"] == "ikev1" for group in groups)
 

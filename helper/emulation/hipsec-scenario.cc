@@ -80,8 +80,7 @@ Scenario::IsReal(std::string_view role) const
 Address
 Scenario::ResponderName() const
 {
-    return Parsed(m_settings.Get("protocol").starts_with("hip") ? "peer.hit" : "peer.address")
-        .ToAddress();
+    return Parsed(m_settings.IsHip() ? "peer.hit" : "peer.address").ToAddress();
 }
 
 IpAddress
@@ -151,7 +150,7 @@ Scenario::Configure(TrustHelper& helper) const
 void
 Scenario::Configure(KeyManagerHelper& helper) const
 {
-    const bool hip = m_settings.Get("protocol").starts_with("hip");
+    const bool hip = m_settings.IsHip();
     using Names = std::vector<std::pair<const char*, const char*>>;
     const Names shared{{"keys.key", "KeyFile"},
                        {"keys.certificate", "CertificateFile"},

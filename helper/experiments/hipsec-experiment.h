@@ -38,12 +38,18 @@ void CheckExperiment(const Settings& settings);
 /// One whole simulation, from nothing and leaving nothing. It depends on its arguments alone.
 Result RunExperiment(const Settings& settings, const RunOptions& options);
 
+/// By nearest rank. It reorders the values.
+std::optional<double> Percentile(std::vector<double>& values, double fraction);
+
 // One file each.
 Result RunHandshake(const Settings& settings, const RunOptions& options);
 Result RunLoad(const Settings& settings, const RunOptions& options);
 Result RunPing(const Settings& settings, const RunOptions& options);
 Result RunThroughput(const Settings& settings, const RunOptions& options);
 Result RunHandover(const Settings& settings, const RunOptions& options);
+Result RunSensorNetwork(const Settings& settings, const RunOptions& options);
+Result RunFlood(const Settings& settings, const RunOptions& options);
+Result RunWlanAccess(const Settings& settings, const RunOptions& options);
 
 constexpr int HANDOVER_PINGS_BEFORE = 20;
 

@@ -33,7 +33,7 @@ class Handover : public Traffic
         };
         const bool mobike = settings.Is("protocol", "ikev2") && settings.Flag("ike.mobike") &&
                             !settings.Is("esp.mode", "transport");
-        if (settings.Get("protocol").starts_with("hip") || mobike)
+        if (settings.IsHip() || mobike)
         {
             Connect<const Address&>(Bed().Manager(0), "Moved", updated);
         }

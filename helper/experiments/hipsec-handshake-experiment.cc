@@ -57,12 +57,9 @@ class Handshake
             }
         }
         Connect<const Address&>(m_bed.Manager(1), "Established", [this](const Address&) {
-            Measure({});
+            m_measured ? void() : Measure({});
         });
-        Connect<const Address&>(m_bed.Manager(1), "Ready", [this](const Address&) {
-            m_result.record.Set("ready_ms", Milliseconds(m_bed.Elapsed()));
-            Simulator::Stop();
-        });
+        Connect<const Address&>(m_bed.Manager(1), "Ready", [this](const Address&) { Ready(); });
         Connect<const Address&, const std::string&>(
             m_bed.Manager(1),
             "Failed",
@@ -165,6 +162,19 @@ class Handshake
             .Add("sent", Join({step.sent.begin(), step.sent.end()}, ", "));
     }
 
+    void Ready()
+    {
+        const Time now = m_bed.Elapsed();
+        m_upgradeAt ? m_result.record.Set("upgrade_ms", Milliseconds(now - *m_upgradeAt))
+                    : m_result.record.Set("ready_ms", Milliseconds(now));
+        if (m_upgradeAt || !m_settings.Is("protocol", "lhip") ||
+            m_settings.Is("lhip.upgrade", "never"))
+        {
+            Simulator::Stop();
+        }
+        m_upgradeAt = now + m_settings.Span("lhip.upgrade");
+    }
+
     void Fail(const std::string& why)
     {
         m_measured ? m_result.record.Set("failure", "keys for ESP: " + why) : Measure(why);
@@ -223,6 +233,7 @@ class Handshake
                            ? std::optional(m_firstProcessing.at(message))
                            : std::nullopt);
         }
+        record.Add("upgrade_ms", std::monostate()).Add("share_bytes", m_bed.ShareBytes());
         record.Add("elapsed_ms", Milliseconds(m_bed.Elapsed())).Add("failure", failure);
         if (m_timeline)
         {
@@ -235,6 +246,7 @@ class Handshake
     bool m_detail;
     bool m_measured = false;
     bool m_started = false;
+    std::optional<Time> m_upgradeAt;
     std::map<Purpose, uint64_t> m_bytes;
     std::map<std::pair<Purpose, std::string>, Time> m_waits; ///< by role
     std::map<std::string, Usage> m_enrolmentUsage;

@@ -133,8 +133,7 @@ class Load
     {
         client.busy = true;
         client.began = m_bed.Elapsed();
-        client.manager->Forget(m_bed.ResponderName());
-        client.manager->Connect(m_bed.ResponderName());
+        m_bed.ConnectAfresh(1 + (&client - m_clients.data()));
     }
 
     void Established(const Client& client)
@@ -196,7 +195,8 @@ class Load
         const Time busy = Responder()->GetUsage().Total() - m_busyAtWarm;
         const double capacity = Milliseconds(m_duration - m_warmAt) * Responder()->GetCores() *
                                 (1 - Responder()->GetBackgroundLoad());
-        record.Add("handshake_p50_ms", Percentile(0.5)).Add("handshake_p99_ms", Percentile(0.99));
+        record.Add("handshake_p50_ms", Percentile(m_latencies, 0.5))
+            .Add("handshake_p99_ms", Percentile(m_latencies, 0.99));
         record.Add("completed", m_completed)
             .Add("failed", m_failed)
             .Add("turned_away", m_turnedAway)
@@ -214,20 +214,6 @@ class Load
         m_phase = Phase::Overtime;
         m_straddling = m_clients.size();
         (m_saturate && m_steady) ? void(Simulator::Stop(m_duration)) : Simulator::Stop();
-    }
-
-    /// By nearest rank.
-    std::optional<double> Percentile(double fraction)
-    {
-        if (m_latencies.empty())
-        {
-            return std::nullopt;
-        }
-        const auto rank =
-            m_latencies.begin() +
-            std::lround(std::ceil(fraction * static_cast<double>(m_latencies.size()))) - 1;
-        std::ranges::nth_element(m_latencies, rank);
-        return *rank;
     }
 
     Ptr<DeviceCpu> Responder() const

@@ -40,6 +40,13 @@ class Record
         return value ? Add(std::move(name), *value) : Add(std::move(name), std::monostate());
     }
 
+    /// Empty if there is none.
+    Value Get(std::string_view name) const
+    {
+        const auto found = std::ranges::find(m_cells, name, &std::pair<std::string, Value>::first);
+        return found != m_cells.end() ? found->second : Value();
+    }
+
     /// Changes a cell, or adds it.
     void Set(std::string_view name, Value value)
     {

@@ -51,8 +51,10 @@ Settings::Settings(const Given& given)
     {
         m_values[key] = Check(key, value);
     }
+    ResolveVariant();
     ResolveProtocol();
     ResolveLink();
+    ResolveNetwork(given);
     ResolveTraffic();
 }
 
@@ -68,19 +70,24 @@ Settings::Resolve(const std::string& key, const std::string& value)
 void
 Settings::ResolveProtocol()
 {
-    Resolve("kex", Is("protocol", "hipv1") ? "modp-1536" : "ecdh-256");
-    Resolve("cipher", Is("protocol", "hipv1") ? "aes128-cbc-sha1" : "aes128-cbc-sha256");
-    const Algorithm& auth = AlgorithmOf("auth");
-    const bool certifiable = auth.kind == AlgorithmKind::Signature && !auth.certificateless;
+    const bool old = IsHip() && Version() == 1;
+    Resolve("kex", old ? "modp-1536" : "ecdh-256");
+    Resolve("cipher", old ? "aes128-cbc-sha1" : "aes128-cbc-sha256");
+    const std::string& auth = Get("auth");
+    const bool certifiable = Uses("auth") && AlgorithmOf("auth").kind == AlgorithmKind::Signature &&
+                             !AlgorithmOf("auth").certificateless;
     Resolve("certificates", certifiable && Get("protocol").starts_with("ike") ? "true" : "false");
     if (Flag("certificates") && !certifiable)
     {
         throw InputError(Text("certificates=true: ",
-                              auth.name,
+                              auth,
                               " has no certificates; leave the key at auto, or give ",
-                              auth.name,
+                              auth,
                               " a [[case]] of its own"));
     }
+    RefuseIf(IsHip() && !Is("hip.token", "none") && !(Flag("certificates") && Flag("revocation")),
+             "hip.token",
+             "it stands in for a query, so give certificates=true and revocation=true");
 }
 
 void
@@ -90,9 +97,14 @@ Settings::ResolveLink()
                                   {"p2p", "100Mbps"},
                                   {"wifi-g", "54Mbps"},
                                   {"lowpan", "250kbps"}};
+    static const Given usualKinds{{"handshake", "ideal"},
+                                  {"load", "ideal"},
+                                  {"ping", "ideal"},
+                                  {"sensor-network", "lowpan"},
+                                  {"wlan-access", "wifi-g"}};
     constexpr std::array<double, 8> WIFI_MBPS{6, 9, 12, 18, 24, 36, 48, 54};
     Resolve("link.kind",
-            Is("experiment", "throughput") || Is("experiment", "handover") ? "p2p" : "ideal");
+            usualKinds.contains(Get("experiment")) ? usualKinds.at(Get("experiment")) : "p2p");
     const bool lowpan = Is("link.kind", "lowpan");
     const bool wifi = Is("link.kind", "wifi-g");
     Resolve("ip", lowpan ? "6" : "4");
@@ -132,10 +144,7 @@ Settings::ResolveTraffic()
 {
     const bool handover = Is("experiment", "handover");
     const bool none = Is("protocol", "none");
-    Resolve("esp.mode",
-            Get("protocol").starts_with("hip") ? "beet"
-            : none                             ? "transport"
-                                               : "tunnel");
+    Resolve("esp.mode", IsHip() ? "beet" : none ? "transport" : "tunnel");
     Resolve("esp.inner_ip", Get("ip"));
     Resolve("handover.ip", Get("ip"));
     Resolve("ping.interval", !handover ? "1s" : Is("link.kind", "lowpan") ? "100ms" : "10ms");
@@ -156,10 +165,9 @@ Settings::ResolveTraffic()
     RefuseIf(handover && Is("handover.ip", "6") && Count("link.mtu") < 1280,
              "link.mtu",
              "IPv6 needs at least 1280");
-    RefuseIf(Is("experiment", "throughput") && Count("link.mtu") < 256,
-             "link.mtu",
-             "TCP in ESP needs at least 256");
-    RefuseIf(Is("experiment", "throughput") && Count("tcp.window") < 2 * Count("link.mtu"),
+    const bool bulk = Is("experiment", "throughput") || Is("experiment", "wlan-access");
+    RefuseIf(bulk && Count("link.mtu") < 256, "link.mtu", "TCP in ESP needs at least 256");
+    RefuseIf(bulk && Count("tcp.window") < 2 * Count("link.mtu"),
              "tcp.window",
              "give at least twice link.mtu");
 }
@@ -176,7 +184,8 @@ Settings::RefuseIf(bool wrong, const std::string& key, std::string_view why) con
 bool
 Settings::CarriesData() const
 {
-    return !Is("experiment", "handshake") && !Is("experiment", "load");
+    return !Is("experiment", "handshake") && !Is("experiment", "load") &&
+           !Is("experiment", "flood");
 }
 
 bool
@@ -185,13 +194,15 @@ Settings::NeedsAuthority() const
     const bool cold = Is("enrolment", "cold");
     return !Is("protocol", "none") &&
            (Flag("certificates") ? cold || Flag("revocation")
-                                 : cold && AlgorithmOf("auth").certificateless);
+                                 : cold && Uses("auth") && AlgorithmOf("auth").certificateless);
 }
 
 std::string
 Settings::Caution() const
 {
-    return Is("crypto", "real") && !Is("protocol", "none") ? CautionAbout(AlgorithmOf("auth")) : "";
+    return Is("crypto", "real") && !Is("protocol", "none") && Uses("auth")
+               ? CautionAbout(AlgorithmOf("auth"))
+               : "";
 }
 
 const std::string&

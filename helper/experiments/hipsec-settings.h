@@ -35,6 +35,13 @@ class Settings
     double Rate(const std::string& key) const;
     const Algorithm& AlgorithmOf(const std::string& key) const;
 
+    /// Whether its protocol is HIP or a variant of it.
+    bool IsHip() const;
+    /// Of HIP or IKE; a variant has that of the packets that it borrows.
+    unsigned Version() const;
+    /// Whether "auth", "kex" or "cipher" is an algorithm, and not a variant's word for what it has
+    /// instead.
+    bool Uses(const std::string& key) const;
     /// Whether its experiment carries data, and not handshakes alone.
     bool CarriesData() const;
     /// Whether its nodes talk to DNS and a KGC or CA.
@@ -51,7 +58,12 @@ class Settings
 
   private:
     void Resolve(const std::string& key, const std::string& value);
+    /// For keys that were not given.
+    void Prefer(const Given& given, const Given& defaults);
+    void ResolveVariant();
     void ResolveProtocol();
+    void ResolveNetwork(const Given& given);
+    void ResolveWlan(const Given& given);
     void ResolveLink();
     void ResolveTraffic();
     void RefuseIf(bool wrong, const std::string& key, std::string_view why) const;

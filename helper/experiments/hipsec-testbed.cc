@@ -2,12 +2,13 @@
 
 #include "hipsec-testbed.h"
 
+#include "hipsec-protocol-settings.h"
+
 #include "ns3/boolean.h"
 #include "ns3/config.h"
 #include "ns3/double.h"
 #include "ns3/hipsec-capture.h"
 #include "ns3/hipsec-device-profile-helper.h"
-#include "ns3/hipsec-energy.h"
 #include "ns3/hipsec-esp-helper.h"
 #include "ns3/hipsec-protocol-helper.h"
 #include "ns3/icmpv6-l4-protocol.h"
@@ -22,14 +23,18 @@
 namespace ns3::hipsec
 {
 
-Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiators)
+Testbed::Testbed(Settings settings,
+                 const RunOptions& options,
+                 uint32_t initiators,
+                 const Wiring& wiring)
     : m_scope(settings.Count("seed"), options.run, options.costs),
       m_settings(std::move(settings)),
       m_outside(options.outside),
-      m_nodes(initiators + 1),
-      m_authority(m_settings.NeedsAuthority() ? CreateObject<Node>() : nullptr)
+      m_nodes(initiators + 1)
 {
-    InstallStack();
+    InstallStack(m_nodes);
+    m_authority = m_settings.NeedsAuthority() ? AddNode("authority", "authority") : nullptr;
+    wiring ? wiring(*this) : InstallStars();
     InstallDevices();
     if (m_authority)
     {
@@ -42,7 +47,9 @@ Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiato
     }
     InstallEsp(options.pcapPrefix.empty());
     InstallAuthority();
-    InstallProtocol();
+    InstallProtocol(m_settings, Simulated(), [this](KeyManagerHelper& helper) {
+        m_outside != nullptr ? m_outside->Configure(helper) : void();
+    });
     if (m_outside != nullptr)
     {
         m_outside->Introduce(*this);
@@ -59,7 +66,7 @@ Testbed::Testbed(Settings settings, const RunOptions& options, uint32_t initiato
 }
 
 void
-Testbed::InstallStack()
+Testbed::InstallStack(const NodeContainer& all) const
 {
     const Settings& s = m_settings;
     const bool handover = s.Is("experiment", "handover");
@@ -72,27 +79,56 @@ Testbed::InstallStack()
     internet.SetIpv6StackInstall(needs("6"));
     internet.SetRoutingHelper(Ipv4StaticRoutingHelper());
     internet.SetRoutingHelper(Ipv6StaticRoutingHelper());
-    const NodeContainer all = m_authority ? NodeContainer(m_nodes, m_authority) : m_nodes;
     internet.Install(all);
     for (uint32_t i = 0; needs("6") && i < all.GetN(); ++i)
     {
         all.Get(i)->GetObject<Icmpv6L4Protocol>()->SetAttribute("DAD", BooleanValue(false));
         all.Get(i)->GetObject<Ipv6>()->SetAttribute("StrongEndSystemModel", BooleanValue(false));
     }
-    LinkSettings link{s.Get("link.kind"),
-                      s.Rate("link.rate"),
-                      s.Span("link.delay"),
-                      s.Number("link.loss"),
-                      s.Number("link.frame_loss"),
-                      static_cast<uint16_t>(s.Count("link.mtu")),
-                      s.Is("ip", "6"),
-                      s.Flag("link.wpa"),
-                      s.Span("link.frame_gap"),
-                      s.Span("link.access_delay")};
+}
+
+Ptr<Node>
+Testbed::AddNode(const std::string& role, const std::string& profileKey, bool runsProtocol)
+{
+    const auto node = CreateObject<Node>();
+    InstallStack(node);
+    m_others.push_back({role, node, profileKey, runsProtocol});
+    return node;
+}
+
+void
+Testbed::AddLink(std::shared_ptr<Link> link)
+{
+    m_links.push_back(std::move(link));
+}
+
+LinkSettings
+Testbed::GetLinkSettings() const
+{
+    const Settings& s = m_settings;
+    const bool sensors = s.Is("experiment", "sensor-network");
+    return {s.Get("link.kind"),
+            s.Rate("link.rate"),
+            s.Span("link.delay"),
+            s.Number("link.loss"),
+            s.Number("link.frame_loss"),
+            static_cast<uint16_t>(s.Count("link.mtu")),
+            s.Is("ip", "6"),
+            s.Flag("link.wpa"),
+            s.Span("link.frame_gap"),
+            s.Span("link.access_delay"),
+            sensors ? s.Count("sensor.hops") : 1,
+            !sensors || s.Flag("sensor.overhear")};
+}
+
+void
+Testbed::InstallStars()
+{
+    LinkSettings link = GetLinkSettings();
     m_links.push_back(Link::Install(link, m_nodes));
-    if (handover)
+    if (m_settings.Is("experiment", "handover"))
     {
-        link.ipv6 = s.Is("handover.ip", "6");
+        link.ipv6 = m_settings.Is("handover.ip", "6");
         m_links.push_back(Link::Install(link, m_nodes, 2));
         m_links[1]->Detach(1);
     }
@@ -126,17 +162,20 @@ Testbed::InstallEsp(bool shortcuts) const
 void
 Testbed::InstallDevices() const
 {
-    for (const std::string role : ROLES)
-    {
-        DeviceProfileHelper device(m_settings.Get(role));
+    auto helperFor = [this](const std::string& key) {
+        DeviceProfileHelper device(m_settings.Get(key));
         device.SetAttribute("Costs", StringValue(m_settings.Get("costs")));
         device.SetAttribute("Estimates", StringValue(m_settings.Get("estimates")));
+        return device;
+    };
+    for (const std::string role : ROLES)
+    {
+        DeviceProfileHelper device = helperFor(role);
         device.SetAttribute("BackgroundLoad", DoubleValue(m_settings.Number(role + "_background")));
         if (role == "responder")
         {
             device.SetAttribute("Cores", UintegerValue(m_settings.Count("responder_cores")));
             device.SetAttribute("QueueLimit", UintegerValue(m_settings.Count("responder_queue")));
-            device.Install(GetNode(0));
         }
         else if (m_settings.CarriesData())
         {
@@ -144,9 +183,13 @@ Testbed::InstallDevices() const
             device.SetPowerAttribute("SleepPeriod", TimeValue(m_settings.Span("sleep.period")));
             device.SetPowerAttribute("SleepAfter", TimeValue(m_settings.Span("sleep.after")));
         }
-        for (uint32_t i = 1; role == "initiator" && i < m_nodes.GetN(); ++i)
+        device.Install(GetNodes(role));
+    }
+    for (const Other& other : m_others)
+    {
+        if (!other.profileKey.empty())
         {
-            device.Install(GetNode(i));
+            helperFor(other.profileKey).Install(other.node);
         }
     }
 }
@@ -159,10 +202,6 @@ Testbed::InstallAuthority()
     {
         return;
     }
-    DeviceProfileHelper device(s.Get("authority"));
-    device.SetAttribute("Costs", StringValue(s.Get("costs")));
-    device.SetAttribute("Estimates", StringValue(s.Get("estimates")));
-    device.Install(m_authority);
     TrustHelper trust;
     trust.SetTtl(Seconds(std::floor(s.Span("dns.ttl").GetSeconds())));
     if (m_outside != nullptr)
@@ -188,54 +227,25 @@ Testbed::InstallAuthority()
     }
 }
 
-void
-Testbed::InstallProtocol() const
+const NodeContainer&
+Testbed::GetHosts() const
 {
-    const Settings& s = m_settings;
-    auto configure = [&](KeyManagerHelper& helper) {
-        helper.SetAttribute("Version", UintegerValue(s.Get("protocol").ends_with("v1") ? 1 : 2));
-        helper.SetAttribute("Identity", StringValue(s.Get("auth")));
-        helper.SetAttribute("KeyExchange", StringValue(s.Get("kex")));
-        helper.SetAttribute("CachedKeys", BooleanValue(s.Is("kex_keys", "cached")));
-        helper.SetAttribute("Cipher", StringValue(s.Get("cipher")));
-        helper.SetAttribute("Mode", StringValue(s.Get("esp.mode")));
-        helper.SetAttribute("Pfs", BooleanValue(s.Flag("esp.pfs")));
-        helper.SetAttribute("CarryTraffic", BooleanValue(s.CarriesData()));
-        helper.SetAttribute("Certificates", StringValue(s.Get("certificates")));
-        helper.SetAttribute("ChainDepth", UintegerValue(s.Count("chain_depth")));
-        helper.SetAttribute("Revocation", BooleanValue(s.Flag("revocation")));
-        helper.SetAttribute("Enrolment", StringValue(s.Get("enrolment")));
-        helper.SetAttribute("Cautions", BooleanValue(false)); // said once for the whole study
-        helper.SetAttribute("Crypto", StringValue(s.Get("crypto")));
-        helper.SetAttribute("RetransmitTimeout", TimeValue(s.Span("retransmit.timeout")));
-        helper.SetAttribute("RetransmitBackoff", DoubleValue(s.Number("retransmit.backoff")));
-        helper.SetAttribute("RetransmitTries", UintegerValue(s.Count("retransmit.tries")));
-        if (m_outside != nullptr)
-        {
-            m_outside->Configure(helper);
-        }
-    };
-    if (s.Get("protocol").starts_with("hip"))
+    return m_nodes;
+}
+
+NodeContainer
+Testbed::GetNodes(std::string_view role) const
+{
+    NodeContainer nodes = role == "responder" ? NodeContainer(GetNode(0)) : NodeContainer();
+    for (uint32_t i = 1; role == "initiator" && i < m_nodes.GetN(); ++i)
     {
-        HipHelper hip;
-        configure(hip);
-        hip.SetAttribute("PuzzleDifficulty", UintegerValue(s.Count("hip.puzzle")));
-        hip.SetAttribute("PuzzleLifetime", TimeValue(s.Span("hip.puzzle_lifetime")));
-        hip.SetAttribute("PrecomputeR1", BooleanValue(s.Is("hip.r1", "precomputed")));
-        hip.SetAttribute("EncryptHostId", BooleanValue(s.Flag("hip.encrypt_identity")));
-        hip.SetAttribute("Stack", StringValue(s.Get("stack")));
-        hip.Install(Simulated());
+        nodes.Add(GetNode(i));
     }
-    else if (!s.Is("protocol", "none"))
+    for (const Other& other : m_others)
     {
-        IkeHelper ike;
-        configure(ike);
-        ike.SetAttribute("NatTraversal", BooleanValue(s.Flag("ike.nat_traversal")));
-        ike.SetAttribute("Mobike", BooleanValue(s.Flag("ike.mobike")));
-        ike.SetAttribute("CookieThreshold", UintegerValue(s.Count("ike.cookie_threshold")));
-        ike.SetAttribute("FragmentSize", UintegerValue(s.Count("ike.fragment_size")));
-        ike.Install(Simulated());
+        other.role == role ? nodes.Add(other.node) : void();
     }
+    return nodes;
 }
 
 Ptr<Node>
@@ -256,10 +266,17 @@ Testbed::Simulated() const
     NodeContainer nodes;
     for (uint32_t i = 0; i < m_nodes.GetN(); ++i)
     {
-        if (m_outside == nullptr || !m_outside->IsReal(i == 0 ? "responder" : "initiator"))
+        const bool legacy = i > 0 && m_settings.Is("experiment", "wlan-access") &&
+                            !m_settings.Is("wlan.client", "hip");
+        if (!legacy &&
+            (m_outside == nullptr || !m_outside->IsReal(i == 0 ? "responder" : "initiator")))
         {
             nodes.Add(GetNode(i));
         }
+    }
+    for (const Other& other : m_others)
+    {
+        other.runsProtocol ? nodes.Add(other.node) : void();
     }
     return nodes;
 }
@@ -321,17 +338,28 @@ Testbed::GetAuthority() const
 std::vector<Ptr<DeviceCpu>>
 Testbed::Cpus(std::string_view role) const
 {
-    if (role == "authority")
-    {
-        return {m_authority->GetObject<DeviceCpu>()};
-    }
+    const NodeContainer nodes = GetNodes(role);
     std::vector<Ptr<DeviceCpu>> cpus;
-    const bool responder = role == "responder";
-    for (uint32_t i = responder ? 0 : 1; i < (responder ? 1 : m_nodes.GetN()); ++i)
-    {
-        cpus.push_back(GetNode(i)->GetObject<DeviceCpu>());
-    }
+    std::transform(nodes.Begin(), nodes.End(), std::back_inserter(cpus), RequireDevice);
     return cpus;
+}
+
+void
+Testbed::ConnectAfresh(uint32_t i) const
+{
+    // As a new host would be to it. LHIP makes whoever claims a HIT that is in use prove it.
+    if (m_settings.Is("protocol", "lhip") && Manager(0))
+    {
+        Manager(0)->Forget(Manager(i)->GetName());
+    }
+    Manager(i)->Forget(ResponderName());
+    Manager(i)->Connect(ResponderName());
+}
+
+void
+Testbed::WaitFor(std::function<bool()> condition)
+{
+    m_condition = std::move(condition);
 }
 
 void
@@ -362,9 +390,9 @@ Testbed::StartWhenReady(const std::function<void()>& start)
 {
     if (Simulator::Now() > Minutes(10))
     {
-        throw std::runtime_error("the link's stations did not associate");
+        throw std::runtime_error("the network did not come up within ten minutes");
     }
-    if (m_publishing || !std::ranges::all_of(m_links, &Link::IsReady))
+    if (m_publishing || !std::ranges::all_of(m_links, &Link::IsReady) || !m_condition())
     {
         Simulator::Schedule(MilliSeconds(50), [this, &start] { StartWhenReady(start); });
         return;
@@ -372,19 +400,9 @@ Testbed::StartWhenReady(const std::function<void()>& start)
     std::ranges::for_each(m_links, &Link::Start);
     RestartClock();
     m_batteryFullAt = m_start;
-    if (const auto capacity = BatteryMah(); capacity && m_settings.CarriesData())
+    for (uint32_t i = 1; i < m_nodes.GetN() && m_settings.CarriesData(); ++i)
     {
-        // A battery slows every packet down, so it goes in only when it could be half empty.
-        const double milliwattHours =
-            *capacity * Cpus("initiator")[0]->GetProfile().power.voltageV.value_or(0);
-        const double peak = GetNode(1)->GetObject<DevicePower>()->GetPeakMilliwatts();
-        Simulator::Schedule(Hours(milliwattHours / peak / 2),
-                            [this, milliwattHours, sinceFull = *m_report] {
-                                const double left =
-                                    1 - (sinceFull.GetMillijoules(GetNode(1)).value_or(0) / 3600 /
-                                         milliwattHours);
-                                InstallBattery(GetNode(1), BatteryMah().value_or(0) * left);
-                            });
+        ChargeBattery(i);
     }
     start();
 }
@@ -393,97 +411,21 @@ void
 Testbed::RestartClock()
 {
     m_start = Simulator::Now();
-    NodeContainer initiators;
-    for (uint32_t i = 1; i < m_nodes.GetN(); ++i)
+    m_report = std::make_unique<CostReport>(GetNodes("initiator"), GetNode(0));
+    m_othersAtStart.clear();
+    for (const Other& other : m_others)
     {
-        initiators.Add(GetNode(i));
+        if (!other.profileKey.empty())
+        {
+            m_othersAtStart[other.role].Add(other.node->GetObject<DeviceCpu>()->GetUsage());
+        }
     }
-    m_report = std::make_unique<CostReport>(initiators, GetNode(0));
-    m_authorityAtStart = m_authority ? Cpus("authority")[0]->GetUsage() : Usage();
 }
 
 Time
 Testbed::Elapsed() const
 {
     return Simulator::Now() - m_start;
-}
-
-std::optional<double>
-Testbed::BatteryMah() const
-{
-    return m_settings.Is("battery_mah", "profile")
-               ? Cpus("initiator")[0]->GetProfile().power.batteryMah
-               : m_settings.Number("battery_mah");
-}
-
-std::optional<double>
-Testbed::BatteryHours() const
-{
-    if (const auto flatAt = GetNode(1)->GetObject<DevicePower>()->GetFlatAt())
-    {
-        return (*flatAt - m_batteryFullAt).GetHours();
-    }
-    const auto capacity = BatteryMah();
-    const auto volts = Cpus("initiator")[0]->GetProfile().power.voltageV;
-    const auto drawn = m_report->GetMillijoules(GetNode(1));
-    if (!capacity || !volts || !drawn || *drawn <= 0)
-    {
-        return std::nullopt;
-    }
-    return *capacity * *volts / (*drawn / Elapsed().GetSeconds());
-}
-
-void
-Testbed::AddCommonColumns(Record& record, bool ok) const
-{
-    m_report->AddColumns(record, ok);
-}
-
-std::vector<std::string>
-Testbed::Roles() const
-{
-    std::vector<std::string> roles(ROLES.begin(), ROLES.end());
-    roles.insert(roles.end(), m_authority ? 1 : 0, "authority");
-    return roles;
-}
-
-Usage
-Testbed::UsageOf(const std::string& role) const
-{
-    if (role != "authority")
-    {
-        return m_report->GetUsage(role);
-    }
-    Usage usage = Cpus(role)[0]->GetUsage();
-    usage.Subtract(m_authorityAtStart);
-    return usage;
-}
-
-std::vector<Record>
-Testbed::Charges() const
-{
-    std::vector<Record> rows;
-    for (const std::string& role : Roles())
-    {
-        const Usage usage = UsageOf(role);
-        const Profile& profile = Cpus(role)[0]->GetProfile();
-        for (const Charge& charge : usage.Charges())
-        {
-            rows.emplace_back()
-                .Add("role", role)
-                .Add("algorithm", charge.work.algorithm->name)
-                .Add("operation", Name(charge.work.operation))
-                .Add("count", charge.work.count)
-                .Add("bytes", charge.work.bytes)
-                .Add("time_ms", Milliseconds(charge.time))
-                .Add("low_ms", profile.Milliseconds(charge.work, Estimate::Low))
-                .Add("high_ms", profile.Milliseconds(charge.work, Estimate::High))
-                .Add("energy_mj", charge.millijoules)
-                .Add("basis", Name(charge.cost->basis))
-                .Add("source", charge.cost->source);
-        }
-    }
-    return rows;
 }
 
 } // namespace ns3::hipsec

@@ -47,7 +47,25 @@ class Outside
 class Testbed
 {
   public:
-    Testbed(Settings settings, const RunOptions& options, uint32_t initiators);
+    /// Adds further nodes and all links, in place of the one star.
+    using Wiring = std::function<void(Testbed&)>;
+
+    Testbed(Settings settings,
+            const RunOptions& options,
+            uint32_t initiators,
+            const Wiring& wiring = {});
+
+    // For a wiring.
+    /// With an IP stack, and with the device that this key names, if any.
+    Ptr<Node> AddNode(const std::string& role,
+                      const std::string& profileKey = {},
+                      bool runsProtocol = false);
+    void AddLink(std::shared_ptr<Link> link);
+    LinkSettings GetLinkSettings() const;
+
+    /// The responder, and then the initiators.
+    const NodeContainer& GetHosts() const;
+    NodeContainer GetNodes(std::string_view role) const;
 
     Ptr<Node> GetNode(uint32_t i) const;
     /// Null under protocol=none.
@@ -61,7 +79,7 @@ class Testbed
     Address ResponderName() const;
     /// Null unless the settings need one.
     Ptr<Node> GetAuthority() const;
-    /// ROLES, and "authority" if there is one.
+    /// ROLES, and those others that have a device.
     std::vector<std::string> Roles() const;
     std::vector<Ptr<DeviceCpu>> Cpus(std::string_view role) const;
 
@@ -70,6 +88,11 @@ class Testbed
                            const std::string& name,
                            const AttributeValue& value);
 
+    /// An initiator forgets the responder, and connects.
+    void ConnectAfresh(uint32_t i) const;
+
+    /// The clock does not start before this holds.
+    void WaitFor(std::function<bool()> condition);
     /// Starts the clock once the link is ready, and simulates until Simulator::Stop.
     void Run(const std::function<void()>& start);
     /// The columns and charges leave out all that went before. The battery is not refilled.
@@ -80,21 +103,35 @@ class Testbed
 
     /// The columns that every experiment has, as of now. Initiators' are their mean.
     void AddCommonColumns(Record& record, bool ok) const;
-    /// When the first initiator's battery ran out, or would at its mean draw so far.
-    std::optional<double> BatteryHours() const;
+    /// When a node's battery ran out, or would at its mean draw so far.
+    std::optional<double> BatteryHours(uint32_t i) const;
+    std::optional<double> BatteryMillijoules(uint32_t i) const;
+    /// The share of the time that a role's CPUs were busy.
+    double Utilisation(const std::string& role) const;
+    /// Of an initiator's polynomial share, if it has one.
+    std::optional<uint32_t> ShareBytes() const;
     /// What each role has been charged so far.
     std::vector<Record> Charges() const;
 
   private:
-    void InstallStack();
+    struct Other
+    {
+        std::string role;
+        Ptr<Node> node;
+        std::string profileKey;
+        bool runsProtocol;
+    };
+
+    void InstallStack(const NodeContainer& nodes) const;
+    void InstallStars();
     void InstallDevices() const;
     void InstallEsp(bool shortcuts) const;
     void InstallAuthority();
     /// Those that run the protocol.
     NodeContainer Simulated() const;
-    void InstallProtocol() const;
     Usage UsageOf(const std::string& role) const;
-    std::optional<double> BatteryMah() const;
+    std::optional<double> BatteryMah(uint32_t i) const;
+    void ChargeBattery(uint32_t i) const;
 
     void StartWhenReady(const std::function<void()>& start);
 
@@ -102,10 +139,12 @@ class Testbed
     Settings m_settings;
     Outside* m_outside;
     NodeContainer m_nodes;
+    std::vector<Other> m_others;
     Ptr<Node> m_authority;
     TrustHelper::Servers m_servers;
     bool m_publishing = false;
-    Usage m_authorityAtStart;
+    std::function<bool()> m_condition = [] { return true; };
+    std::map<std::string, Usage> m_othersAtStart; ///< by role
     std::vector<std::shared_ptr<Link>> m_links;
     std::unique_ptr<CostReport> m_report;
     Time m_start;

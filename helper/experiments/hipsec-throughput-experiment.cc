@@ -14,22 +14,6 @@ namespace ns3::hipsec
 namespace
 {
 
-/// The largest TCP segment that needs no fragments, as path MTU discovery would find it.
-uint32_t
-SegmentBytes(const Settings& s)
-{
-    constexpr size_t TCP_WITH_TIMESTAMPS = 32;
-    constexpr size_t UDP_HEADER = 8;
-    size_t room = s.Count("link.mtu") - ip::HeaderBytes(s.Is("ip", "4"));
-    if (!s.Is("protocol", "none"))
-    {
-        room =
-            EspPayloadWithin(s.AlgorithmOf("cipher"), room - (s.Flag("esp.udp") ? UDP_HEADER : 0));
-        room -= s.Is("esp.mode", "tunnel") ? ip::HeaderBytes(s.Is("esp.inner_ip", "4")) : 0;
-    }
-    return room - TCP_WITH_TIMESTAMPS;
-}
-
 class Throughput : public Traffic
 {
   public:
@@ -42,13 +26,7 @@ class Throughput : public Traffic
   private:
     void Start() override
     {
-        // The applications make their own sockets.
-        const UintegerValue segment(SegmentBytes(GetSettings()));
-        const UintegerValue window(GetSettings().Count("tcp.window"));
-        Testbed::SetDefault("ns3::TcpSocket", "SegmentSize", segment);
-        Testbed::SetDefault("ns3::TcpSocket", "SndBufSize", window);
-        Testbed::SetDefault("ns3::TcpSocket", "RcvBufSize", window);
-
+        m_segmentBytes = SetUpTcp(GetSettings());
         const auto sink = PacketSinkHelper("ns3::TcpSocketFactory", ServerAddress(true))
                               .Install(Bed().GetNode(0));
         Connect<Ptr<const Packet>, const Address&>(
@@ -56,7 +34,7 @@ class Throughput : public Traffic
             "Rx",
             [this](const Ptr<const Packet>& data, const Address&) { Received(data->GetSize()); });
         BulkSendHelper sender("ns3::TcpSocketFactory", ServerAddress(false));
-        sender.SetAttribute("SendSize", segment);
+        sender.SetAttribute("SendSize", UintegerValue(m_segmentBytes));
         sender.Install(Bed().GetNode(1));
     }
 
@@ -85,13 +63,14 @@ class Throughput : public Traffic
     {
         const double mbps = static_cast<double>(m_bytes) * 8e-6 / m_duration.GetSeconds();
         record.Add("goodput_mbps", ok ? std::optional(mbps) : std::nullopt);
-        record.Add("delivered_bytes", m_bytes).Add("segment_bytes", SegmentBytes(GetSettings()));
+        record.Add("delivered_bytes", m_bytes).Add("segment_bytes", m_segmentBytes);
     }
 
     Time m_duration;
     EventId m_deadline;
     bool m_flowing = false;
     uint64_t m_bytes = 0;
+    uint32_t m_segmentBytes = 0;
 };
 
 } // namespace

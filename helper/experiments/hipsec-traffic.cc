@@ -5,9 +5,40 @@
 #include "ns3/inet-socket-address.h"
 #include "ns3/inet6-socket-address.h"
 #include "ns3/simulator.h"
+#include "ns3/uinteger.h"
 
 namespace ns3::hipsec
 {
+
+uint32_t
+SetUpTcp(const Settings& s)
+{
+    constexpr size_t TCP_WITH_TIMESTAMPS = 32;
+    constexpr size_t UDP_HEADER = 8;
+    size_t room = s.Count("link.mtu") - ip::HeaderBytes(s.Is("ip", "4"));
+    if (!s.Is("protocol", "none"))
+    {
+        room =
+            EspPayloadWithin(s.AlgorithmOf("cipher"), room - (s.Flag("esp.udp") ? UDP_HEADER : 0));
+        room -= s.Is("esp.mode", "tunnel") ? ip::HeaderBytes(s.Is("esp.inner_ip", "4")) : 0;
+    }
+    const UintegerValue segment(room - TCP_WITH_TIMESTAMPS);
+    const UintegerValue window(s.Count("tcp.window"));
+    Testbed::SetDefault("ns3::TcpSocket", "SegmentSize", segment);
+    Testbed::SetDefault("ns3::TcpSocket", "SndBufSize", window);
+    Testbed::SetDefault("ns3::TcpSocket", "RcvBufSize", window);
+    return segment.Get();
+}
+
+Address
+SocketAddress(const IpAddress& address, uint16_t port, bool listening)
+{
+    if (address.IsV4())
+    {
+        return InetSocketAddress(listening ? Ipv4Address::GetAny() : address.ToIpv4(), port);
+    }
+    return Inet6SocketAddress(listening ? Ipv6Address::GetAny() : address.ToIpv6(), port);
+}
 
 Traffic::Traffic(const Settings& settings, const RunOptions& options)
     : m_settings(settings),
@@ -78,7 +109,7 @@ Traffic::Finish(const std::optional<std::string>& failure)
     const auto esp = m_bed.GetNode(1)->GetObject<Esp>();
     const bool flat = m_bed.GetNode(1)->GetObject<DevicePower>()->IsFlat();
     record.Add("rekeys", esp ? esp->GetRekeys() : 0).Add("esp_drops", drops);
-    record.Add("battery_h", m_bed.BatteryHours()).Add("battery_flat", flat);
+    record.Add("battery_h", m_bed.BatteryHours(1)).Add("battery_flat", flat);
     record.Add("elapsed_ms", Milliseconds(m_bed.Elapsed()));
     record.Add("failure", failure && flat ? "the battery ran out" : failure);
     if (m_detail)
@@ -91,12 +122,7 @@ Traffic::Finish(const std::optional<std::string>& failure)
 Address
 Traffic::ServerAddress(bool listening) const
 {
-    const IpAddress address = m_bed.ApplicationAddress(0);
-    if (address.IsV4())
-    {
-        return InetSocketAddress(listening ? Ipv4Address::GetAny() : address.ToIpv4(), PORT);
-    }
-    return Inet6SocketAddress(listening ? Ipv6Address::GetAny() : address.ToIpv6(), PORT);
+    return SocketAddress(m_bed.ApplicationAddress(0), PORT, listening);
 }
 
 const Settings&

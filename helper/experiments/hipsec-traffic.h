@@ -8,6 +8,12 @@
 namespace ns3::hipsec
 {
 
+/// For this run's TCP sockets: the window, and the largest segment that needs no fragments, as path
+/// MTU discovery would find it. Returns that.
+uint32_t SetUpTcp(const Settings& settings);
+/// To listen, with the unspecified address of that version.
+Address SocketAddress(const IpAddress& address, uint16_t port, bool listening = false);
+
 /// What the experiments that carry data between two nodes share.
 class Traffic
 {

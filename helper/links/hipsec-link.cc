@@ -3,6 +3,7 @@
 #include "hipsec-link.h"
 
 #include "ns3/arp-cache.h"
+#include "ns3/boolean.h"
 #include "ns3/constant-position-mobility-model.h"
 #include "ns3/hipsec-seed.h"
 #include "ns3/ipv4-interface.h"
@@ -71,6 +72,10 @@ Link::Install(const LinkSettings& settings, const NodeContainer& nodes, uint8_t 
 {
     auto link = Make(settings, nodes, subnet);
     link->AssignAddresses({});
+    if (settings.hops > 1)
+    {
+        link->RouteAlongRays();
+    }
     return link;
 }
 
@@ -124,6 +129,7 @@ Link::Make(const LinkSettings& settings, const NodeContainer& nodes, uint8_t sub
         link = NewWire(settings);
     }
     link->m_subnet = subnet;
+    link->m_rays = (nodes.GetN() + settings.hops - 2) / settings.hops;
     link->m_random = RandomFor("link " + std::to_string(subnet));
     link->m_devices = link->MakeDevices(nodes);
     Simulator::ScheduleDestroy([link] {}); // its devices call it until then
@@ -148,8 +154,9 @@ Link::Start()
 {
     for (uint32_t i = 1; i < m_devices.GetN() && m_devices.Get(0)->NeedsArp(); ++i)
     {
-        AddNeighbour(m_devices.Get(i), m_addresses[0], m_devices.Get(0)->GetAddress());
-        AddNeighbour(m_devices.Get(0), m_addresses[i], m_devices.Get(i)->GetAddress());
+        const size_t parent = ParentOf(i);
+        AddNeighbour(m_devices.Get(i), m_addresses[parent], m_devices.Get(parent)->GetAddress());
+        AddNeighbour(m_devices.Get(parent), m_addresses[i], m_devices.Get(i)->GetAddress());
     }
     StartFrameLoss();
 }
@@ -196,10 +203,61 @@ Link::RouteThroughHub(size_t i) const
     };
     m_settings.ipv6 ? route(Ipv6StaticRoutingHelper(),
                             device->GetNode()->GetObject<Ipv6>(),
-                            m_addresses[0].ToIpv6())
+                            m_addresses[ParentOf(i)].ToIpv6())
                     : route(Ipv4StaticRoutingHelper(),
                             device->GetNode()->GetObject<Ipv4>(),
                             m_addresses[0].ToIpv4());
+}
+
+size_t
+Link::ParentOf(size_t i) const
+{
+    return i > m_rays ? i - m_rays : 0;
+}
+
+// Fixed routes: no routing protocol's traffic is simulated.
+void
+Link::RouteAlongRays() const
+{
+    auto route = [this](size_t at, size_t to, size_t via) {
+        const auto ip = m_devices.Get(at)->GetNode()->GetObject<Ipv6>();
+        ip->SetAttribute("SendIcmpv6Redirect", BooleanValue(false));
+        Ipv6StaticRoutingHelper().GetStaticRouting(ip)->AddHostRouteTo(
+            m_addresses[to].ToIpv6(),
+            m_addresses[via].ToIpv6(),
+            ip->GetInterfaceForDevice(m_devices.Get(at)));
+    };
+    for (size_t i = 1; i < m_devices.GetN(); ++i)
+    {
+        route(i, 0, ParentOf(i));
+        for (size_t via = i; via != 0; via = ParentOf(via))
+        {
+            route(ParentOf(via), i, via);
+        }
+    }
+}
+
+void
+Link::RouteTo(const Link& behind) const
+{
+    const auto ip = m_devices.Get(0)->GetNode()->GetObject<Ipv4>();
+    const Ipv4Mask mask("/16");
+    Ipv4StaticRoutingHelper().GetStaticRouting(ip)->AddNetworkRouteTo(
+        behind.GetAddress(0).ToIpv4().CombineMask(mask),
+        mask,
+        ip->GetInterfaceForDevice(m_devices.Get(0)));
+}
+
+Ptr<NetDevice>
+Link::GetDevice(size_t i) const
+{
+    return m_devices.Get(i);
+}
+
+std::string
+Link::GetPrefix() const
+{
+    return "10." + std::to_string(m_subnet) + ".0.0/16";
 }
 
 IpAddress
@@ -272,19 +330,22 @@ Link::FrameErrors(size_t i) const
 }
 
 void
-Link::Place(const NodeContainer& nodes)
+Link::Place(const NodeContainer& nodes) const
 {
-    constexpr double RADIUS_M = 3;
+    const bool star = m_settings.hops == 1;
     for (uint32_t i = 0; i < nodes.GetN(); ++i)
     {
         if (nodes.Get(i)->GetObject<MobilityModel>())
         {
             continue;
         }
-        const double angle = 2 * std::numbers::pi * i / nodes.GetN();
+        const size_t ring = (i + m_rays - 1) / m_rays;
+        const double radius = star ? 3 : RANGE_M * 2 / 3 * static_cast<double>(ring);
+        const double angle =
+            2 * std::numbers::pi * i / static_cast<double>(star ? nodes.GetN() : m_rays);
         const auto place = CreateObject<ConstantPositionMobilityModel>();
-        place->SetPosition(
-            i == 0 ? Vector() : Vector(RADIUS_M * std::cos(angle), RADIUS_M * std::sin(angle), 0));
+        place->SetPosition(i == 0 ? Vector()
+                                  : Vector(radius * std::cos(angle), radius * std::sin(angle), 0));
         nodes.Get(i)->AggregateObject(place);
     }
 }

@@ -25,9 +25,11 @@ struct LinkSettings
     double frameLoss = 0;       ///< of each frame, before them
     uint16_t mtu = 1500;
     bool ipv6 = false;
-    bool wpa = false; ///< wifi-g only, as are the next two
-    Time frameGap;    ///< added to the pause before every frame
-    Time accessDelay; ///< of the access point, each way
+    bool wpa = false;     ///< wifi-g only, as are the next two
+    Time frameGap;        ///< added to the pause before every frame
+    Time accessDelay;     ///< of the access point, each way
+    uint32_t hops = 1;    ///< lowpan only: to the furthest spokes, which stand in rays and relay
+    bool overhear = true; ///< lowpan only: whether idle radios receive others' frames
 };
 
 /**
@@ -51,6 +53,11 @@ class Link
 
     /// Of the node at this place in the container.
     const IpAddress& GetAddress(size_t i) const;
+    Ptr<NetDevice> GetDevice(size_t i) const;
+    /// Its IPv4 subnet, such as "10.1.0.0/16".
+    std::string GetPrefix() const;
+    /// Of a wire that Extend made: lets its hub reach an IPv4 link behind its spoke.
+    void RouteTo(const Link& behind) const;
     /// Whether every spoke has associated.
     virtual bool IsReady() const;
     /// Once it is ready: fills the neighbour caches, which association empties, and starts frame
@@ -80,8 +87,10 @@ class Link
     int64_t FirstStream() const;
     /// Loses frames at the ith node's radio.
     Ptr<ErrorModel> FrameErrors(size_t i) const;
-    /// Puts the spokes around the hub, well within radio range.
-    static void Place(const NodeContainer& nodes);
+    /// Puts the spokes around the hub, each well within radio range of the next hop.
+    void Place(const NodeContainer& nodes) const;
+    /// With several hops: the Imote2's range (Khurri 2011, Table 7.1).
+    static constexpr double RANGE_M = 30;
 
   private:
     static std::shared_ptr<Link> NewWire(const LinkSettings& settings);
@@ -93,9 +102,13 @@ class Link
                                       const NodeContainer& nodes,
                                       uint8_t subnet);
     void RouteThroughHub(size_t i) const;
+    /// The next hop towards the hub.
+    size_t ParentOf(size_t i) const;
+    void RouteAlongRays() const;
 
     LinkSettings m_settings;
     uint8_t m_subnet{};
+    size_t m_rays{};
     NetDeviceContainer m_devices;
     std::vector<IpAddress> m_addresses;
     std::map<IpAddress, size_t> m_indices;

@@ -3,14 +3,18 @@
 // The link lowpan: 6LoWPAN with header compression over 802.15.4 at 250 kbit/s, acknowledged.
 
 #include "hipsec-link.h"
+#include "hipsec-lowpan-channel.h"
 
+#include "ns3/double.h"
 #include "ns3/hipsec-ip-packet.h"
 #include "ns3/ipv6-header.h"
 #include "ns3/ipv6.h"
 #include "ns3/lr-wpan-helper.h"
 #include "ns3/lr-wpan-net-device.h"
 #include "ns3/mobility-model.h"
+#include "ns3/propagation-loss-model.h"
 #include "ns3/simulator.h"
+#include "ns3/sixlowpan-header.h"
 #include "ns3/sixlowpan-helper.h"
 #include "ns3/uinteger.h"
 
@@ -43,6 +47,43 @@ SpareUdpFragments(NetDevice* device)
             }));
 }
 
+/// What a radio remembers of another's frames.
+struct Sender
+{
+    int sequence = -1;
+    uint16_t tag = 0;
+    uint16_t datagrams = 0;
+
+    // ns-3 draws the tags of fragments at random, and aborts when one meets that of an unfinished
+    // datagram. So they are counted here, as RFC 4944 section 5.3 has the sender do.
+    template <typename Header>
+    void Retag(Packet& frame)
+    {
+        Header header;
+        frame.RemoveHeader(header);
+        const bool another = tag != header.GetDatagramTag();
+        tag = header.GetDatagramTag();
+        datagrams += another || std::is_same_v<Header, SixLowPanFrag1> ? 1 : 0;
+        header.SetDatagramTag(datagrams);
+        frame.AddHeader(header);
+    }
+
+    void Renumber(Packet& frame)
+    {
+        uint8_t first = 0;
+        frame.CopyData(&first, 1);
+        const auto dispatch = SixLowPanDispatch::GetDispatchType(first);
+        if (dispatch == SixLowPanDispatch::LOWPAN_FRAG1)
+        {
+            Retag<SixLowPanFrag1>(frame);
+        }
+        if (dispatch == SixLowPanDispatch::LOWPAN_FRAGN)
+        {
+            Retag<SixLowPanFragN>(frame);
+        }
+    }
+};
+
 class LowpanLink : public Link
 {
   public:
@@ -63,7 +104,23 @@ class LowpanLink : public Link
     NetDeviceContainer MakeDevices(const NodeContainer& nodes) override
     {
         Place(nodes);
+        const auto sparing = Settings().overhear ? nullptr : CreateObject<LowpanChannel>();
+        if (sparing)
+        {
+            // As ns-3's helper makes its own.
+            sparing->AddPropagationLossModel(CreateObject<LogDistancePropagationLossModel>());
+            sparing->SetPropagationDelayModel(CreateObject<ConstantSpeedPropagationDelayModel>());
+            m_helper.SetChannel(sparing);
+        }
         const NetDeviceContainer radios = m_helper.Install(nodes);
+        if (Settings().hops > 1)
+        {
+            const auto range =
+                CreateObjectWithAttributes<RangePropagationLossModel>("MaxRange",
+                                                                      DoubleValue(RANGE_M));
+            m_helper.GetChannel()->AddPropagationLossModel(range);
+            m_helper.GetChannel()->SetAttribute("MaxLossDb", DoubleValue(500));
+        }
         m_helper.CreateAssociatedPan(radios, Subnet());
         const int64_t stream = FirstStream() + m_helper.AssignStreams(radios, FirstStream());
         for (auto device = radios.Begin(); device != radios.End(); ++device)
@@ -72,16 +129,17 @@ class LowpanLink : public Link
                 PeekPointer(m_radios.emplace_back(DynamicCast<lrwpan::LrWpanNetDevice>(*device)));
             radio->GetPhy()->SetMobility(radio->GetNode()->GetObject<MobilityModel>());
             radio->GetMac()->SetMcpsDataIndicationCallback(
-                [this, radio, last = std::map<Mac16Address, int>()](
+                [this, radio, senders = std::map<Mac16Address, Sender>()](
                     const lrwpan::McpsDataIndicationParams& params,
                     const Ptr<Packet>& frame) mutable {
                     // ns-3's MAC passes a frame up again when its acknowledgement was lost.
-                    int& previous = last.try_emplace(params.m_srcAddr, -1).first->second;
-                    if (std::exchange(previous, params.m_dsn) == params.m_dsn)
+                    Sender& sender = senders[params.m_srcAddr];
+                    if (std::exchange(sender.sequence, params.m_dsn) == params.m_dsn)
                     {
                         return;
                     }
 
+                    sender.Renumber(*frame);
                     if (!Happens(Settings().loss))
                     {
                         Simulator::Schedule(Settings().delay,
@@ -91,6 +149,10 @@ class LowpanLink : public Link
                                             frame);
                     }
                 });
+        }
+        if (sparing)
+        {
+            sparing->Watch(m_radios);
         }
         SixLowPanHelper sixlowpan;
         NetDeviceContainer devices = sixlowpan.Install(radios);

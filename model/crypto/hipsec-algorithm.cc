@@ -26,7 +26,8 @@ ReadKind(const TomlTable& entry)
                                                 "esp-suite",
                                                 "key-share",
                                                 "packet-path",
-                                                "daemon"};
+                                                "daemon",
+                                                "rule-list"};
     const auto found = std::ranges::find(names, entry.String("kind"));
     if (found == names.end())
     {
@@ -101,7 +102,7 @@ IsOneOf(const Algorithm& algorithm, const std::vector<AlgorithmKind>& kinds)
 const std::string&
 Name(Operation operation)
 {
-    static const std::array<std::string, 14> names{"sign",
+    static const std::array<std::string, 15> names{"sign",
                                                    "verify",
                                                    "keygen",
                                                    "extract",
@@ -114,7 +115,8 @@ Name(Operation operation)
                                                    "decrypt",
                                                    "evaluate",
                                                    "packet",
-                                                   "message"};
+                                                   "message",
+                                                   "compare"};
     return names.at(static_cast<size_t>(operation));
 }
 
@@ -128,7 +130,8 @@ IsSymmetric(Operation operation)
 bool
 IsOverhead(Operation operation)
 {
-    return operation == Operation::Packet || operation == Operation::Message;
+    return operation == Operation::Packet || operation == Operation::Message ||
+           operation == Operation::Compare;
 }
 
 bool
@@ -158,6 +161,12 @@ Algorithm::HasCode(std::string_view registry, uint16_t value) const
     return found != codes.end() && found->second.value == value;
 }
 
+bool
+Algorithm::IsAead() const
+{
+    return kind == AlgorithmKind::EspSuite && hash == nullptr && keyBytes > 0;
+}
+
 std::vector<Operation>
 Algorithm::Operations() const
 {
@@ -174,18 +183,22 @@ Algorithm::Operations() const
     case AlgorithmKind::Hash:
         return {Operation::Hash, Operation::PuzzleSetup, Operation::PuzzleAttempt};
     case AlgorithmKind::Mac:
-        return {Operation::Mac};
+        return cipher == nullptr
+                   ? std::vector{Operation::Mac}
+                   : std::vector{Operation::Mac, Operation::PuzzleSetup, Operation::PuzzleAttempt};
     case AlgorithmKind::Cipher:
         return {Operation::Encrypt, Operation::Decrypt};
     case AlgorithmKind::KeyShare:
         return {Operation::Evaluate};
     case AlgorithmKind::EspSuite:
-        return hash == nullptr ? std::vector{Operation::Encrypt, Operation::Decrypt}
-                               : std::vector<Operation>();
+        return IsAead() ? std::vector{Operation::Encrypt, Operation::Decrypt}
+                        : std::vector<Operation>();
     case AlgorithmKind::PacketPath:
         return {Operation::Packet};
     case AlgorithmKind::Daemon:
         return {Operation::Message};
+    case AlgorithmKind::RuleList:
+        return {Operation::Compare};
     default:
         return {};
     }
@@ -223,7 +236,7 @@ Catalogue::Catalogue()
             }
             if (algorithm.kind == AlgorithmKind::Mac)
             {
-                m_byName.at(entry.String("hash"))->hmac = &algorithm;
+                m_byName.at(entry.String("hash", name))->hmac = &algorithm;
             }
         }
     }

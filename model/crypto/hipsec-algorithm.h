@@ -26,6 +26,7 @@ enum class AlgorithmKind : uint8_t
     KeyShare,   ///< pre-distributed shares of pairwise keys
     PacketPath, ///< software that every packet passes through
     Daemon,
+    RuleList, ///< an access list
 };
 
 /// What a device spends time on.
@@ -45,6 +46,7 @@ enum class Operation : uint8_t
     Evaluate,
     Packet,
     Message, ///< a daemon's overhead
+    Compare, ///< a packet with one rule
 };
 
 const std::string& Name(Operation operation);
@@ -83,13 +85,15 @@ struct Algorithm
     std::string oid;              ///< of a hash or a curve
     Bytes prime;                  ///< of a MODP group
     const Algorithm* hash{};      ///< of an HMAC, an ESP suite's MAC, or a signature's certificates
-    const Algorithm* cipher{};    ///< of an ESP suite
-    const Algorithm* hmac{};      ///< over a hash
+    const Algorithm* cipher{};    ///< of an ESP suite or a CMAC
+    const Algorithm* hmac{};      ///< over a hash; a CMAC, which stands in for a hash, is its own
     std::map<std::string, CodePoint, std::less<>> codes;
 
     /// Its number in a registry such as "hipv2". Throws InputError if it has none.
     CodePoint Code(std::string_view registry) const;
     bool HasCode(std::string_view registry, uint16_t value) const;
+    /// Whether it is an ESP suite that encrypts and authenticates in one.
+    bool IsAead() const;
     /// Those that a profile can price for it.
     std::vector<Operation> Operations() const;
 };

@@ -100,7 +100,7 @@ Meter::RecordPacket(const Algorithm& suite, size_t bytes, std::optional<Operatio
 {
     m_work.reserve(4); // with the costs of the packet path
     const size_t covered = bytes - suite.digestBytes;
-    const Algorithm* cipher = suite.hash == nullptr ? &suite : suite.cipher;
+    const Algorithm* cipher = suite.IsAead() ? &suite : suite.cipher;
     if (cipher != nullptr && ciphering)
     {
         m_work.push_back(
@@ -235,6 +235,21 @@ Meter::Finish(const KexKey& offered, ByteView reply)
     return *secret;
 }
 
+Bytes
+Meter::Evaluate(const polynomial::Share& share, ByteView name)
+{
+    static const Algorithm& algorithm = Catalogue::Builtin().Get("polynomial");
+    m_work.push_back({&algorithm, Operation::Evaluate, polynomial::COUNT});
+    return share.KeyWith(name);
+}
+
+void
+Meter::Compare(uint64_t rules)
+{
+    static const Algorithm& list = Catalogue::Builtin().Get("acl");
+    m_work.push_back({&list, Operation::Compare, rules});
+}
+
 std::optional<Bytes>
 Meter::Solve(const Puzzle& puzzle, Duration lifetime)
 {
@@ -261,7 +276,10 @@ Meter::Check(const Puzzle& puzzle, ByteView solution)
     {
         return true;
     }
-    m_work.push_back({puzzle.hash, Operation::Hash, 1, puzzle.prefix.size() + solution.size()});
+    m_work.push_back({puzzle.hash,
+                      puzzle.hash->kind == AlgorithmKind::Mac ? Operation::Mac : Operation::Hash,
+                      1,
+                      puzzle.prefix.size() + solution.size()});
     return m_provider->Check(puzzle, solution);
 }
 

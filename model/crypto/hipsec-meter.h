@@ -4,6 +4,7 @@
 #define HIPSEC_METER_H
 
 #include "hipsec-packet-cipher.h"
+#include "hipsec-polynomial.h"
 #include "hipsec-provider.h"
 
 #include <chrono>
@@ -96,6 +97,13 @@ class Meter
     Acceptance Accept(const Algorithm& group, ByteView offer);
     /// The third step: the shared secret at the side that offered. Throws Malformed.
     Bytes Finish(const KexKey& offered, ByteView reply);
+
+    /// The key that a share gives with the holder of this name.
+    Bytes Evaluate(const polynomial::Share& share, ByteView name);
+    /// Records that so many rules of an access list were tried.
+    void Compare(uint64_t rules);
+    /// A hash table's bucket, and its entry.
+    static constexpr uint64_t HASHED_LOOKUP = 2;
 
     /// Empty if the lifetime ran out first. Difficulty 0 costs nothing.
     std::optional<Bytes> Solve(const Puzzle& puzzle, Duration lifetime);

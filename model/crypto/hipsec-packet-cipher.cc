@@ -148,6 +148,10 @@ PacketCipher::Key(bool sealing)
 void
 PacketCipher::Seal(std::span<uint8_t> packet, std::optional<uint32_t> high)
 {
+    if (m_suite.digestBytes == 0)
+    {
+        return; // the suite "none"
+    }
     Key(true);
     const Parts p(m_suite, packet);
     if (m_state->aead)
@@ -177,6 +181,10 @@ PacketCipher::Seal(std::span<uint8_t> packet, std::optional<uint32_t> high)
 bool
 PacketCipher::Open(std::span<uint8_t> packet, std::optional<uint32_t> high)
 {
+    if (m_suite.digestBytes == 0)
+    {
+        return true;
+    }
     Key(false);
     const Parts p(m_suite, packet);
     if (m_state->aead)

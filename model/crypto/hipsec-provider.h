@@ -11,7 +11,8 @@
 namespace ns3::hipsec
 {
 
-/// Find J such that the low bits of hash(prefix | J) are zero (RFC 7401 section 6.3).
+/// Find J such that the low bits of hash(prefix | J) are zero (RFC 7401 section 6.3). If a CMAC
+/// stands for the hash, the prefix starts with its key.
 struct Puzzle
 {
     const Algorithm* hash;

@@ -49,6 +49,17 @@ Agreement(const Algorithm& algorithm)
     return *AgreementSchemes().at(algorithm.family);
 }
 
+/// The function, and what goes into it before the solution.
+std::pair<std::unique_ptr<CryptoPP::HashTransformation>, ByteView>
+FunctionOf(const Puzzle& puzzle)
+{
+    const ByteView prefix = puzzle.prefix;
+    const size_t keyBytes = puzzle.hash->keyBytes;
+    return {keyBytes > 0 ? symmetric::NewCmac(prefix.first(keyBytes))
+                         : symmetric::NewHash(*puzzle.hash),
+            prefix.subspan(keyBytes)};
+}
+
 bool
 Solves(ByteView digest, const Puzzle& puzzle)
 {
@@ -142,8 +153,8 @@ RealProvider::Agree(const Algorithm& group, ByteView secret, ByteView peerValue)
 PuzzleResult
 RealProvider::Solve(const Puzzle& puzzle, uint64_t maxAttempts)
 {
-    const auto hash = symmetric::NewHash(*puzzle.hash);
-    Bytes input = Concat({puzzle.prefix, Random().Take(puzzle.solutionBytes)});
+    const auto [hash, prefix] = FunctionOf(puzzle);
+    Bytes input = Concat({prefix, Random().Take(puzzle.solutionBytes)});
     const auto solution = std::span(input).last(puzzle.solutionBytes);
     Bytes digest(hash->DigestSize());
     for (uint64_t failed = 0; failed < maxAttempts; ++failed)
@@ -161,7 +172,11 @@ RealProvider::Solve(const Puzzle& puzzle, uint64_t maxAttempts)
 bool
 RealProvider::Check(const Puzzle& puzzle, ByteView solution)
 {
-    return Solves(symmetric::Hash(*puzzle.hash, Concat({puzzle.prefix, solution})), puzzle);
+    const auto [hash, prefix] = FunctionOf(puzzle);
+    const Bytes input = Concat({prefix, solution});
+    Bytes digest(hash->DigestSize());
+    hash->CalculateDigest(digest.data(), input.data(), input.size());
+    return Solves(digest, puzzle);
 }
 
 } // namespace ns3::hipsec

@@ -3,6 +3,7 @@
 #include "hipsec-symmetric.h"
 
 #include <cryptopp/aes.h>
+#include <cryptopp/cmac.h>
 #include <cryptopp/des.h>
 #include <cryptopp/hmac.h>
 #include <cryptopp/modes.h>
@@ -81,9 +82,27 @@ Hash(const Algorithm& hash, ByteView data)
     return Digest(*NewHash(hash), data);
 }
 
+std::unique_ptr<CryptoPP::HashTransformation>
+NewCmac(ByteView key)
+{
+    using Cmac = CryptoPP::CMAC<CryptoPP::AES>;
+    Bytes usable(CryptoPP::AES::BLOCKSIZE);
+    if (key.size() == usable.size())
+    {
+        return std::make_unique<Cmac>(key.data(), key.size());
+    }
+    Cmac condensing(usable.data(), usable.size());
+    usable = Digest(condensing, key);
+    return std::make_unique<Cmac>(usable.data(), usable.size());
+}
+
 Bytes
 Hmac(const Algorithm& hash, ByteView key, ByteView data)
 {
+    if (hash.kind == AlgorithmKind::Mac)
+    {
+        return Digest(*NewCmac(key), data);
+    }
     return WithHash(hash, [&]<typename H>(std::type_identity<H>) {
         CryptoPP::HMAC<H> hmac(key.data(), key.size());
         return Digest(hmac, data);

@@ -21,6 +21,9 @@ namespace ns3::hipsec::symmetric
 
 std::unique_ptr<CryptoPP::HashTransformation> NewHash(const Algorithm& hash);
 Bytes Hash(const Algorithm& hash, ByteView data);
+/// AES-CMAC (RFC 4493). A key of another length than 16 bytes is first condensed (RFC 4615).
+std::unique_ptr<CryptoPP::HashTransformation> NewCmac(ByteView key);
+/// Or the CMAC that stands for the hash.
 Bytes Hmac(const Algorithm& hash, ByteView key, ByteView data);
 /// CBC without padding. Data that is not whole blocks is Malformed.
 Bytes Encrypt(const Algorithm& cipher, ByteView key, ByteView iv, ByteView data);

@@ -167,9 +167,10 @@ Esp::Flush(Tunnel& tunnel)
         }
         tunnel.waiting.pop_front();
         Encapsulate(tunnel, packet);
-        // One end waits a little longer, so that the two seldom rekey at once.
+        // Where both ends send, one waits a little longer, so that they seldom rekey at once.
         const Selector& selector = tunnel.protection.selector;
-        const double patience = selector.local < selector.remote ? 1 : 1.25;
+        const bool alone = tunnel.activity.received.count() < tunnel.age.born.GetNanoSeconds();
+        const double patience = alone || selector.local < selector.remote ? 1 : 1.25;
         const bool old =
             (Simulator::Now() - tunnel.age.born).GetDouble() >= patience * m_rekeyAfter.GetDouble();
         const bool worn = m_rekeyBytes > 0 && static_cast<double>(tunnel.age.bytes) >=

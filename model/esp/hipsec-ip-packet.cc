@@ -7,8 +7,6 @@ namespace ns3::hipsec::ip
 namespace
 {
 
-constexpr uint8_t FRAGMENT_HEADER = 44;
-
 bool
 IsPlainExtension(uint8_t header)
 {

@@ -14,6 +14,7 @@ constexpr uint8_t IPV4 = 4;
 constexpr uint8_t TCP = 6;
 constexpr uint8_t UDP = 17;
 constexpr uint8_t IPV6 = 41;
+constexpr uint8_t FRAGMENT_HEADER = 44;
 constexpr uint8_t ESP = 50;
 constexpr uint8_t ICMPV6 = 58;
 constexpr uint8_t NO_NEXT_HEADER = 59;

@@ -190,7 +190,18 @@ IpTap::Receive(Ptr<NetDevice> device,
             m_trafficControl->Receive(device, packet, protocol, from, to, type);
         }
     };
+    if (m_filter && protocol != ETHERTYPE_ARP)
+    {
+        m_hooks.inbound(packet, [=, this] { m_filter(device, packet, admit); });
+        return;
+    }
     protocol == ETHERTYPE_ARP ? admit() : m_hooks.inbound(packet, std::move(admit));
+}
+
+void
+IpTap::SetFilter(Filter filter)
+{
+    m_filter = std::move(filter);
 }
 
 void

@@ -49,6 +49,10 @@ class IpTap : public Object
         std::function<void()> addressesChanged;
     };
 
+    /// As Hooks::inbound, and after it, with the device.
+    using Filter = std::function<
+        void(const Ptr<NetDevice>&, const Ptr<const Packet>&, const std::function<void()>&)>;
+
     IpTap();
     ~IpTap() override;
     static TypeId GetTypeId();
@@ -62,6 +66,7 @@ class IpTap : public Object
     /// From now on some packets go round IP, and so round its trace sources; ESP's go to the
     /// callback.
     void TakeShortcuts(std::function<void(const Ptr<Packet>&)> esp);
+    void SetFilter(Filter filter);
     /// Ignored if the node has no stack of that version.
     void AddInnerAddress(const IpAddress& address);
     /// On a real interface that is up.
@@ -105,6 +110,7 @@ class IpTap : public Object
     Ptr<TrafficControlLayer> m_trafficControl;
     Ptr<TunnelDevice> m_device;
     Hooks m_hooks;
+    Filter m_filter;
     std::vector<IpAddress> m_addresses;
     std::vector<IpAddress> m_innerAddresses;
     EventId m_notice;

@@ -124,7 +124,7 @@ OutboundSa::Seal(Meter& meter, uint8_t nextHeader, ByteView payload, ByteView iv
     }
     else
     {
-        suite.hash == nullptr ? out.U64(m_sent) : out.Put(meter.Random(suite.ivBytes));
+        suite.IsAead() ? out.U64(m_sent) : out.Put(meter.Random(suite.ivBytes));
     }
     out.Put(payload);
     for (size_t i = 1; i <= padding; ++i)

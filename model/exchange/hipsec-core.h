@@ -94,6 +94,8 @@ struct Surroundings
         return std::nullopt;
     };
     std::function<Activity(const Selector&)> activity = [](const Selector&) { return Activity(); };
+    /// How long its CPU has been at work, for each core.
+    std::function<Duration()> busy = [] { return Duration(); };
 };
 
 /// Random, and not one of those below 256 (RFC 4303 section 2.1).
@@ -162,7 +164,7 @@ class Core
     virtual void Receive(Duration now, const Datagram& datagram) = 0;
 
     void Recognised(std::string_view name);
-    void Send(Datagram datagram);
+    virtual void Send(Datagram datagram);
     void SetTimer(const TimerId& id, std::optional<Duration> after);
     void CancelTimers(const IpAddress& peer, uint64_t instance);
     void Emit(Event::Kind kind, const IpAddress& peer, std::string detail = {});

@@ -136,6 +136,12 @@ Directory::Centres()
     return m_centres;
 }
 
+Dealer&
+Directory::GetDealer()
+{
+    return m_dealer ? *m_dealer : m_dealer.emplace(RandomFor("dealer"));
+}
+
 void
 Directory::SetServices(const Services& services)
 {

@@ -5,6 +5,7 @@
 
 #include "ns3/hipsec-authority.h"
 #include "ns3/hipsec-centre.h"
+#include "ns3/hipsec-dealer.h"
 #include "ns3/hipsec-enrolment.h"
 #include "ns3/hipsec-ip-address.h"
 #include "ns3/node.h"
@@ -83,6 +84,7 @@ class Directory
     /// The key generation centre, likewise.
     Centre& CentreFor(const std::string& provider, const Algorithm& algorithm);
     std::map<std::string, Centre>& Centres();
+    Dealer& GetDealer();
 
     /// Throws InputError if there are some already, or nodes that would not know of them.
     void SetServices(const Services& services);
@@ -100,6 +102,7 @@ class Directory
     std::map<IpAddress, const Entry*> m_byAddress;
     std::map<std::string, Authority> m_authorities;
     std::map<std::string, Centre> m_centres;
+    std::optional<Dealer> m_dealer;
     std::optional<Services> m_services;
     std::map<std::string, Member> m_members;
     std::map<std::string, std::shared_ptr<TrustStore>> m_trustByFile;

@@ -352,6 +352,10 @@ KeyManager::GetSurroundings(uint8_t protocol) const
             },
             [this](const Selector& selector) {
                 return m_esp ? m_esp->GetActivity(selector) : Activity();
+            },
+            [this] {
+                const double cores = m_cpu->GetCores() * (1 - m_cpu->GetBackgroundLoad());
+                return Duration(std::llround(SecondsOf(m_cpu->GetUsage().Total()) * 1e9 / cores));
             }};
 }
 

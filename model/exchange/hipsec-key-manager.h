@@ -63,7 +63,7 @@ class KeyManager : public Object
     /// Whether an enrolment, or a query about revocation, is under way.
     bool IsWaiting(hipsec::Purpose purpose) const;
     /// Of the weaker of its identity and its first-choice key exchange.
-    uint32_t GetSecurityBits() const;
+    virtual uint32_t GetSecurityBits() const;
     /// Whether its first-choice algorithms all have standard code points in the protocol.
     virtual bool IsStandard() const = 0;
 

@@ -3,6 +3,7 @@
 #ifndef HIPSEC_HIP_ASSOCIATION_H
 #define HIPSEC_HIP_ASSOCIATION_H
 
+#include "hipsec-hip-chains.h"
 #include "hipsec-hip-keymat.h"
 
 #include "ns3/hipsec-core.h"
@@ -45,14 +46,16 @@ struct Updates
     bool announce = false; ///< our locators
     bool renew = false;    ///< our registration
     std::optional<Rekeying> rekey;
-    Bytes challenge;    ///< which verifies the peer's address when it comes back
-    Bytes echo;         ///< the peer's last challenge
-    bool grant = false; ///< whether the peer's last UPDATE asked for registration
+    Bytes challenge;                ///< which verifies the peer's address when it comes back
+    Bytes echo;                     ///< the peer's last challenge
+    std::vector<Bytes> middleboxes; ///< the challenges that they added to it
+    bool grant = false;             ///< whether the peer's last UPDATE asked for registration
 };
 
 struct Association
 {
     State state = State::I1Sent;
+    Variant variant = Variant::Standard;
     Hit peer;
     Path path;
     std::vector<IpAddress> locators;  ///< the peer's, the preferred one first
@@ -60,13 +63,16 @@ struct Association
     std::vector<IpAddress> announced; ///< ours, as the peer has them
 
     PublicKey peerKey;
-    Bytes peerHostId; ///< the whole parameter from R1, until R2 has been checked
+    Bytes fromR1; ///< the parameters that R2's MAC covers too
     uint64_t r1Counter = 0;
     KexKey ownKey;
     Bytes peerValue;
     KeySource source;
     SessionKeys keys;
+    const Algorithm* cipher{};
     const Algorithm* espSuite{};
+    Bytes ownHalf; ///< of ESP's secret in HIP DEX, until the peer's has come
+    HashChains chains;
     uint32_t inboundSpi = 0;
     uint32_t outboundSpi = 0;
 
@@ -76,7 +82,7 @@ struct Association
     Bytes answered; ///< the last request from the peer, and what answered it
     Datagram answer;
     Bytes closeEcho;
-    std::string lastNotice;
+    std::string complaint; ///< what may explain a failure
 
     Updates updates;
     bool offersRendezvous = false;

@@ -10,6 +10,33 @@ namespace
 {
 
 constexpr uint8_t X509 = 1;
+// Unassigned types of certificate; ours.
+constexpr uint8_t MERKLE = 200;
+constexpr uint8_t TOKEN = 201;
+
+/// As a group of its own.
+void
+AddSingle(Message& message, uint8_t type, ByteView contents)
+{
+    if (!contents.empty())
+    {
+        message.Add(Param::Cert, Writer().U8(type).U8(1).U8(1).U8(type).Put(contents).Take());
+    }
+}
+
+/// Empty if there is none.
+ByteView
+FindSingle(const Message& message, uint8_t type)
+{
+    for (ByteView contents : message.All(Param::Cert))
+    {
+        if (contents.size() > 4 && contents[3] == type)
+        {
+            return contents.subspan(4);
+        }
+    }
+    return {};
+}
 
 Param
 MacType(ByteView hostId)
@@ -135,6 +162,42 @@ DecryptHostId(Meter& meter, const Algorithm& cipher, ByteView key, ByteView encr
 }
 
 void
+AddMerklePath(Message& message, const Config& config)
+{
+    if (config.tree)
+    {
+        AddSingle(message, MERKLE, config.tree->CertificateOf(message.Sender().View()));
+    }
+}
+
+void
+CheckMerklePath(Meter& meter, const Message& message, const Config& config, Duration now)
+{
+    if (!config.tree)
+    {
+        return;
+    }
+    const ByteView certificate = FindSingle(message, MERKLE);
+    if (certificate.empty())
+    {
+        throw Refusal(Notice::CredentialsRequired);
+    }
+    uint8_t role = 0;
+    try
+    {
+        role = config.tree->Check(meter, message.Sender().View(), certificate, now).role;
+    }
+    catch (const Malformed&)
+    {
+        throw Refusal(Notice::InvalidCertificate);
+    }
+    if (role >= 32 || (config.peerRoles >> role) % 2 == 0)
+    {
+        throw Refusal(Notice::BlockedByPolicy);
+    }
+}
+
+void
 AddCertificate(Message& message, const Credentials& credentials)
 {
     // | group | count | id | type | certificate |
@@ -143,6 +206,10 @@ AddCertificate(Message& message, const Credentials& credentials)
     {
         message.Add(Param::Cert,
                     Writer().U8(1).U8(chain.size()).U8(i + 1).U8(X509).Put(chain[i]).Take());
+    }
+    if (credentials.token && !chain.empty())
+    {
+        AddSingle(message, TOKEN, credentials.token(chain[0]));
     }
 }
 
@@ -179,7 +246,7 @@ CheckCertificate(Meter& meter,
         }
         if (found)
         {
-            credentials.Trusted(meter, chain, now);
+            credentials.Trusted(meter, chain, now, FindSingle(message, TOKEN));
             return;
         }
     }

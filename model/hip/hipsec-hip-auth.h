@@ -3,7 +3,7 @@
 #ifndef HIPSEC_HIP_AUTH_H
 #define HIPSEC_HIP_AUTH_H
 
-#include "hipsec-hip-habits.h"
+#include "hipsec-hip-config.h"
 #include "hipsec-hip-parameters.h"
 
 #include "ns3/hipsec-credentials.h"
@@ -36,7 +36,12 @@ Bytes EncryptHostId(Meter& meter, const Algorithm& cipher, ByteView key, ByteVie
 /// The contents of that HOST_ID. Throws Refusal.
 Bytes DecryptHostId(Meter& meter, const Algorithm& cipher, ByteView key, ByteView encrypted);
 
-/// RFC 8002. Does nothing if there is no certificate.
+/// Its Merkle certificate, if there is a tree.
+void AddMerklePath(Message& message, const Config& config);
+/// Throws Refusal if there is a tree, and the sender is not in it with a role that we accept.
+void CheckMerklePath(Meter& meter, const Message& message, const Config& config, Duration now);
+
+/// RFC 8002, and a token if there is one. Does nothing if there is no certificate.
 void AddCertificate(Message& message, const Credentials& credentials);
 /// Throws Refusal if a certificate is demanded and the message has no valid one for the key.
 void CheckCertificate(Meter& meter,

@@ -41,6 +41,12 @@ HipCore::Find(const Hit& peer) const
     return found == m_associations.end() ? nullptr : &found->second;
 }
 
+uint8_t
+HipCore::Difficulty() const
+{
+    return m_r1.Difficulty();
+}
+
 size_t
 HipCore::Size() const
 {
@@ -73,6 +79,14 @@ HipCore::Renew(const Credentials& credentials)
 void
 HipCore::Receive(Duration now, const Datagram& datagram)
 {
+    if (m_config.filter && Find(PeerOf(datagram)) == nullptr)
+    {
+        m_meter.Compare(Meter::HASHED_LOOKUP);
+        if (!m_config.authorise(PeerOf(datagram)))
+        {
+            throw Malformed("the HIT is not listed");
+        }
+    }
     const Message message = Message::Parse(datagram.payload, datagram.path);
     const Type type = message.GetType();
     Recognised(Name(type));
@@ -91,7 +105,7 @@ HipCore::Receive(Duration now, const Datagram& datagram)
     {
         throw Refusal(Notice::UnsupportedCriticalParameterType);
     }
-    if (!forOthers && AnswerDuplicate(datagram))
+    if (!forOthers && (!PassesChains(message, datagram.path) || AnswerDuplicate(datagram)))
     {
         return;
     }
@@ -152,6 +166,10 @@ HipCore::HandleTimer(Duration now, const TimerId& id)
     {
         CloseIfUnused(now, association);
     }
+    else if (id.timer == Timer::Continue)
+    {
+        Upgrade(id.peer);
+    }
     else if (id.timer == Timer::Renew)
     {
         RenewRegistration(association);
@@ -165,7 +183,7 @@ HipCore::HandleTimer(Duration now, const TimerId& id)
     {
         RepeatUpdate(association);
     }
-    else if (Transmit(association.request, m_config.retransmit, id))
+    else if (Transmit(association.request, PolicyFor(association), id))
     {
         return;
     }
@@ -177,10 +195,7 @@ HipCore::HandleTimer(Duration now, const TimerId& id)
     else
     {
         Fail(association,
-             Text("no answer to ",
-                  association.request.datagram.name,
-                  association.lastNotice.empty() ? "" : "; the peer said ",
-                  association.lastNotice));
+             Text("no answer to ", association.request.datagram.name, association.complaint));
     }
 }
 
@@ -228,23 +243,28 @@ HipCore::ReceiveNotify(const Message& notify)
     // It only informs, and never changes the state (RFC 7401 section 6.13).
     Association& association =
         Expect(notify, {State::I2Sent, State::R2Sent, State::Established, State::Closing});
-    if (!SignatureIsValid(m_meter, notify, association.peerKey))
+    if (m_config.Signs(association.variant) &&
+        !SignatureIsValid(m_meter, notify, association.peerKey))
     {
         throw Malformed("wrong signature");
     }
     for (ByteView contents : notify.All(Param::Notification))
     {
-        association.lastNotice = Name(static_cast<Notice>(Reader(contents).U32() & 0xffff));
-        Emit(Event::Kind::Notified, association.peer, association.lastNotice);
+        const std::string notice = Name(static_cast<Notice>(Reader(contents).U32() & 0xffff));
+        association.complaint = "; the peer said " + notice;
+        Emit(Event::Kind::Notified, association.peer, notice);
     }
 }
 
 void
-HipCore::SendNotify(const Hit& peer, const Path& path, const Refusal& refusal)
+HipCore::SendNotify(const Hit& peer, const Path& path, const Refusal& refusal, Variant variant)
 {
     Message notify = NewMessage(Type::Notify, peer);
     notify.Add(Param::Notification, refusal.Encode());
-    AddSignature(m_meter, notify, m_config.credentials.key);
+    if (m_config.Signs(variant))
+    {
+        AddSignature(m_meter, notify, m_config.credentials.key);
+    }
     Send(Seal(notify, path));
 }
 
@@ -280,32 +300,74 @@ HipCore::MacKey(const Message& message, const Association& association, bool out
 }
 
 void
+HipCore::TakeHostId(ByteView contents, Association& association)
+{
+    const Credentials& credentials = m_config.credentials;
+    association.peerKey =
+        credentials.InOurDomain(ParseHostId(m_config.version, contents, credentials.accepted));
+    if (HitOf(m_meter, m_config.version, association.peerKey) != association.peer)
+    {
+        throw Refusal(Notice::InvalidHit);
+    }
+}
+
+Bytes
+HipCore::CoveredOfR1(Variant variant) const
+{
+    Writer out;
+    if (m_config.ShowsHostId(variant))
+    {
+        out.Put(EncodeParam(Param::HostId,
+                            EncodeHostId(m_config.version, m_config.credentials.key.publicKey)));
+    }
+    if (!m_config.Signs(variant))
+    {
+        Message r1 = NewMessage(Type::R1, {});
+        AddList(r1, Param::EspTransform, m_config.espSuites);
+        out.Put(r1.GetWhole(Param::EspTransform));
+    }
+    return out.Take();
+}
+
+void
 HipCore::Protect(Message& message, const Association& association)
 {
-    const Bytes hostId =
-        message.GetType() == Type::R2
-            ? EncodeParam(Param::HostId,
-                          EncodeHostId(m_config.version, m_config.credentials.key.publicKey))
-            : Bytes();
-    AddMac(m_meter, message, *association.source.rhash, MacKey(message, association, true), hostId);
-    AddSignature(m_meter, message, m_config.credentials.key, m_config.habits);
+    if (association.variant == Variant::Lhip)
+    {
+        return; // Send does
+    }
+    AddMac(m_meter,
+           message,
+           *association.source.rhash,
+           MacKey(message, association, true),
+           message.GetType() == Type::R2 ? CoveredOfR1(association.variant) : Bytes());
+    if (m_config.Signs(association.variant))
+    {
+        AddSignature(m_meter, message, m_config.credentials.key, m_config.habits);
+    }
 }
 
 void
 HipCore::Authenticate(const Message& message,
                       const Association& association,
-                      ByteView hostId,
+                      ByteView fromR1,
                       bool signatureToo)
 {
+    if (association.variant == Variant::Lhip)
+    {
+        return; // PassesChains has
+    }
+
     if (!MacIsValid(m_meter,
                     message,
                     *association.source.rhash,
                     MacKey(message, association, false),
-                    hostId))
+                    fromR1))
     {
         throw Refusal(Notice::MacFailed);
     }
-    if (signatureToo && !SignatureIsValid(m_meter, message, association.peerKey, m_config.habits))
+    if (signatureToo && m_config.Signs(association.variant) &&
+        !SignatureIsValid(m_meter, message, association.peerKey, m_config.habits))
     {
         throw Refusal(Notice::AuthenticationFailed);
     }
@@ -368,11 +430,18 @@ HipCore::Enter(Association& association, State state)
     }
 }
 
+const RetransmitPolicy&
+HipCore::PolicyFor(const Association& association) const
+{
+    return m_config.opening && association.state < State::R2Sent ? *m_config.opening
+                                                                 : m_config.retransmit;
+}
+
 void
 HipCore::SendRequest(Association& association, const Message& message)
 {
     association.request = {Seal(message, association.path)};
-    Transmit(association.request, m_config.retransmit, {association.peer, 0, Timer::Retransmit});
+    Transmit(association.request, PolicyFor(association), {association.peer, 0, Timer::Retransmit});
 }
 
 void

@@ -15,6 +15,28 @@ constexpr uint16_t DOMAIN_IS_FQDN = 0x1000;
 constexpr uint16_t KEY_FLAGS = 0x0202;
 constexpr uint8_t KEY_PROTOCOL = 0xff;
 
+/// HIP DEX's, as in its drafts.
+constexpr uint16_t STATIC_ECDH = 11;
+constexpr unsigned DEX_SUITE = 4;
+
+bool
+IsStatic(const Algorithm& algorithm)
+{
+    return algorithm.kind == AlgorithmKind::KeyExchange;
+}
+
+/// The algorithm field of a HOST_ID.
+std::optional<uint16_t>
+CodeOf(unsigned version, const Algorithm& algorithm)
+{
+    const auto found = algorithm.codes.find(Dialect::Of(version).registry);
+    if (found == algorithm.codes.end())
+    {
+        return std::nullopt;
+    }
+    return IsStatic(algorithm) ? STATIC_ECDH : found->second.value;
+}
+
 /// The Host Identity field: RFC 3110 for RSA, RFC 2536 for DSA, RFC 7401 section 5.2.9 for ECDSA.
 Bytes
 EncodeKey(const PublicKey& key)
@@ -33,6 +55,10 @@ EncodeKey(const PublicKey& key)
     {
         out.U16(algorithm.Code("hip_curve").value).U8(UNCOMPRESSED_POINT);
     }
+    else if (IsStatic(algorithm))
+    {
+        out.U16(algorithm.Code("hipv2").value);
+    }
     return out.Put(key.value).Take();
 }
 
@@ -47,6 +73,7 @@ ParseKey(const std::string& family, ByteView field, const Algorithms& candidates
     }
     in.Get(family == "dsa" ? 1 : 0);
     in.Get(family == "ecdsa" ? 3 : 0);
+    in.Get(IsStatic(*candidates[0]) ? 2 : 0);
     PublicKey key = MakeKey(candidates, family, in.Rest());
     if (!Equal(EncodeKey(key), field))
     {
@@ -67,6 +94,10 @@ SuiteHash(unsigned suite)
     {
         return Catalogue::Builtin().Get(suite == 2 ? "sha384" : "sha1");
     }
+    if (suite == DEX_SUITE)
+    {
+        return Catalogue::Builtin().Get("aes128-cmac");
+    }
     throw Malformed("unknown HIT suite");
 }
 
@@ -76,7 +107,9 @@ Bytes
 EncodeHostId(unsigned version, const PublicKey& key)
 {
     const Bytes field = EncodeKey(key);
-    const uint16_t code = key.algorithm->Code(Dialect::Of(version).registry).value;
+    const uint16_t code = IsStatic(*key.algorithm)
+                              ? STATIC_ECDH
+                              : key.algorithm->Code(Dialect::Of(version).registry).value;
     Writer out;
     out.U16(field.size() + (version == 1 ? 4 : 0))
         .U16(key.identity.empty() ? 0 : DOMAIN_IS_FQDN | key.identity.size());
@@ -93,9 +126,7 @@ ParseHostId(unsigned version, ByteView contents, const Algorithms& accepted)
     const uint16_t code = version == 1 ? in.U32() & 0xff : in.U16();
     const ByteView field = in.Get(length - (version == 1 ? 4 : 0));
     Algorithms candidates = accepted;
-    std::erase_if(candidates, [&](const Algorithm* a) {
-        return !a->HasCode(Dialect::Of(version).registry, code);
-    });
+    std::erase_if(candidates, [&](const Algorithm* a) { return CodeOf(version, *a) != code; });
     if (candidates.empty())
     {
         throw Malformed("unsupported host identity");
@@ -125,7 +156,11 @@ Hit
 HitOf(Meter& meter, unsigned version, const PublicKey& key)
 {
     static const Bytes context = FromHex("F0EF F02F BFF4 3D0F E793 0C3C 6E61 74EA");
-    const unsigned suite = key.algorithm->Code("hit_suite").value;
+    if (IsStatic(*key.algorithm)) // no hash, but the key's first 96 bits
+    {
+        return Hit(Writer().U32(0x20010020 | DEX_SUITE).Put(ByteView(key.value).first(12)).Take());
+    }
+    const unsigned suite = version == 2 ? key.algorithm->Code("hit_suite").value : 0;
     const Bytes digest =
         meter.Hash(version == 1 ? Catalogue::Builtin().Get("sha1") : SuiteHash(suite),
                    Concat({context, EncodeKey(key)}));

@@ -26,15 +26,6 @@ CounterOf(const Message& r1)
     return in.U64();
 }
 
-void
-Echo(const Message& from, Param request, Message& to, Param response)
-{
-    for (ByteView data : from.All(request))
-    {
-        to.Add(response, data);
-    }
-}
-
 } // namespace
 
 void
@@ -50,7 +41,15 @@ HipCore::Connect(Duration /*now*/, const Hit& peer, const Path& path)
         Emit(Event::Kind::Failed, peer, "not the HIT of another host");
         return;
     }
+    Open(peer, path, m_config.variant);
+}
+
+void
+HipCore::Open(const Hit& peer, const Path& path, Variant variant)
+{
+    const Association* present = Find(peer);
     Association association;
+    association.variant = variant;
     association.peer = peer;
     association.path = path;
     association.firstFreshPuzzle = present != nullptr ? present->firstFreshPuzzle : std::nullopt;
@@ -61,6 +60,10 @@ HipCore::Connect(Duration /*now*/, const Hit& peer, const Path& path)
     if (m_config.version == 2)
     {
         AddList(i1, Param::DhGroupList, m_config.groups);
+    }
+    if (variant == Variant::Lhip)
+    {
+        i1.Add(Param::Lightweight, {});
     }
     SendRequest(stored, i1);
 }
@@ -77,19 +80,27 @@ HipCore::ReceiveR1(Duration now, const Message& r1, const Path& path)
     Association next = association;
     next.path = path;
     next.r1Counter = CounterOf(r1);
-    next.peerHostId = Copy(r1.GetWhole(Param::HostId));
-    next.peerKey = m_config.credentials.InOurDomain(
-        ParseHostId(m_config.version, r1.Get(Param::HostId), m_config.credentials.accepted));
-    if (HitOf(m_meter, m_config.version, next.peerKey) != next.peer)
+    next.complaint.clear();
+    if (next.variant == Variant::Lhip && !r1.Find(Param::Lightweight))
     {
-        throw Refusal(Notice::InvalidHit);
+        next.variant = Variant::Standard; // the responder wants proof
     }
-    if (!SignatureIsValid(m_meter, r1, next.peerKey))
+    const bool signs = m_config.Signs(next.variant);
+    const bool named = m_config.ShowsHostId(next.variant);
+    if (named)
+    {
+        TakeHostId(r1.Get(Param::HostId), next);
+    }
+    if (signs && !SignatureIsValid(m_meter, r1, next.peerKey))
     {
         throw Refusal(Notice::AuthenticationFailed);
     }
+    next.fromR1 = Concat(
+        {named ? r1.GetWhole(Param::HostId) : ByteView(),
+         signs || next.variant == Variant::Lhip ? ByteView() : r1.GetWhole(Param::EspTransform)});
 
-    // The R1 is the peer's own, so what is wrong with it from here on would be wrong with the next.
+    // A signed R1 is the peer's own, so what is wrong with it from here on would be wrong with the
+    // next.
     try
     {
         AnswerR1(now, r1, next);
@@ -97,16 +108,17 @@ HipCore::ReceiveR1(Duration now, const Message& r1, const Path& path)
     }
     catch (const Refusal& refusal)
     {
-        if (association.state == State::I2Sent)
+        if (association.state == State::I2Sent || !signs)
         {
-            throw; // the earlier R1 was fine
+            association.complaint = std::string("; an R1 was refused with ") + refusal.what();
+            throw; // the earlier R1 was fine, or the next may be
         }
-        SendNotify(association.peer, path, refusal);
+        SendNotify(association.peer, path, refusal, next.variant);
         Fail(association, refusal.what());
     }
     catch (const Oversize& oversize)
     {
-        if (r1.Find(Param::EchoRequestUnsigned))
+        if (!signs || r1.Find(Param::EchoRequestUnsigned) || r1.Find(Param::ChallengeRequest))
         {
             throw; // anyone could have added that
         }
@@ -144,20 +156,10 @@ HipCore::ChooseGroup(const Message& r1, DhValue& value) const
 }
 
 void
-HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
+HipCore::ChooseSuites(const Message& r1, Association& next) const
 {
-    const unsigned version = m_config.version;
-    const Dialect& dialect = Dialect::Of(version);
-    const Credentials& credentials = m_config.credentials;
-    CheckCertificate(m_meter, r1, next.peerKey, credentials, now);
-    if (version == 2 && std::ranges::count(r1.Get(Param::HitSuiteList), SuiteOf(m_hit) << 4) == 0)
-    {
-        throw Refusal(Notice::UnsupportedHitSuite);
-    }
-    DhValue offer;
-    const Algorithm& group = ChooseGroup(r1, offer);
-    const Algorithm* cipher = Choose(r1, dialect.cipher, m_config.ciphers);
-    if (cipher == nullptr)
+    next.cipher = Choose(r1, Dialect::Of(m_config.version).cipher, m_config.ciphers);
+    if (next.cipher == nullptr)
     {
         throw Refusal(Notice::NoHipProposalChosen);
     }
@@ -165,6 +167,28 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
     if (next.espSuite == nullptr)
     {
         throw Refusal(Notice::NoEspProposalChosen);
+    }
+}
+
+void
+HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
+{
+    const unsigned version = m_config.version;
+    const bool keyed = next.variant != Variant::Lhip;
+    CheckMerklePath(m_meter, r1, m_config, now);
+    if (m_config.Signs(next.variant))
+    {
+        CheckCertificate(m_meter, r1, next.peerKey, m_config.credentials, now);
+    }
+    if (version == 2 && std::ranges::count(r1.Get(Param::HitSuiteList), SuiteOf(m_hit) << 4) == 0)
+    {
+        throw Refusal(Notice::UnsupportedHitSuite);
+    }
+    DhValue offer;
+    const Algorithm* group = next.variant == Variant::Standard ? &ChooseGroup(r1, offer) : nullptr;
+    if (keyed)
+    {
+        ChooseSuites(r1, next);
     }
 
     const Algorithm& rhash = HashOf(version, next.peer);
@@ -179,44 +203,84 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
     puzzle.j = *j;
     puzzle.lifetime = 0;
 
-    const auto [key, secret] = m_meter.Accept(group, offer.value);
+    const auto [key, secret] = group != nullptr ? m_meter.Accept(*group, offer.value)
+                                                : Meter::Acceptance{{}, StaticSecret(next)};
     next.ownKey = key;
     next.peerValue = offer.value;
     const auto services = r1.Find(Param::RegInfo).value_or(ByteView());
     next.offersRendezvous =
-        services.size() > 2 && std::ranges::count(services.subspan(2), RENDEZVOUS) > 0;
-    next.source =
-        {version, &rhash, m_hit, next.peer, m_config.habits.Secret(secret), puzzle.i, puzzle.j};
-    next.keys = SessionKeys::Derive(m_meter, next.source, *cipher, *next.espSuite, std::nullopt);
+        keyed && services.size() > 2 && std::ranges::count(services.subspan(2), RENDEZVOUS) > 0;
+    next.source = {version,
+                   &rhash,
+                   m_hit,
+                   next.peer,
+                   m_config.habits.Secret(secret),
+                   puzzle.i,
+                   puzzle.j,
+                   next.variant};
+    keyed ? void(next.keys = SessionKeys::Derive(m_meter,
+                                                 next.source,
+                                                 *next.cipher,
+                                                 *next.espSuite,
+                                                 std::nullopt))
+          : StartChains(next);
     next.inboundSpi = NewSpi(m_meter);
 
+    const Message i2 = MakeI2(r1, puzzle, next);
+    Enter(next, State::I2Sent);
+    SendRequest(next, i2);
+    // The responder may send data as soon as it has sent R2, which can be lost.
+    if (next.variant != Variant::Dex)
+    {
+        ChangeSa(next, SaChange::Kind::AddInbound, next.inboundSpi, next.keys.esp.in);
+    }
+}
+
+Message
+HipCore::MakeI2(const Message& r1, const PuzzleParam& solution, Association& next)
+{
+    const Dialect& dialect = Dialect::Of(m_config.version);
     Message i2 = NewMessage(Type::I2, next.peer);
     i2.Add(Param::EspInfo, EspInfo{next.keys.espIndex, 0, next.inboundSpi}.Encode());
-    Echo(r1, dialect.r1Counter, i2, dialect.r1Counter);
+    i2.Echo(r1, dialect.r1Counter, dialect.r1Counter);
     AddLocators(i2, next);
-    i2.Add(Param::Solution, puzzle.Encode());
-    i2.Add(Param::DiffieHellman, DhValue::Encode({{offer.group, key.publicValue}}));
-    AddList(i2, dialect.cipher, {cipher});
-    const Bytes hostId = EncodeHostId(version, credentials.key.publicKey);
-    m_config.encryptHostId
-        ? i2.Add(Param::Encrypted,
-                 EncryptHostId(m_meter, *cipher, next.keys.hip.out.encryption, hostId))
-        : i2.Add(Param::HostId, hostId);
-    AddCertificate(i2, credentials);
+    i2.Add(Param::Solution, solution.Encode());
+    if (next.variant == Variant::Lhip)
+    {
+        return i2.Add(Param::Anchors, next.chains.Anchors());
+    }
+    if (const Algorithm* group = next.ownKey.algorithm)
+    {
+        i2.Add(Param::DiffieHellman,
+               DhValue::Encode({{static_cast<uint8_t>(group->Code(dialect.registry).value),
+                                 next.ownKey.publicValue}}));
+    }
+    AddList(i2, dialect.cipher, {next.cipher});
+    if (m_config.ShowsHostId(next.variant))
+    {
+        const Bytes hostId = EncodeHostId(m_config.version, m_config.credentials.key.publicKey);
+        m_config.encryptHostId&& next.variant != Variant::Dex
+            ? i2.Add(Param::Encrypted,
+                     EncryptHostId(m_meter, *next.cipher, next.keys.hip.out.encryption, hostId))
+            : i2.Add(Param::HostId, hostId);
+    }
+    if (next.variant == Variant::Dex)
+    {
+        AddKeyHalf(i2, next);
+    }
+    AddCertificate(i2, m_config.credentials);
+    AddMerklePath(i2, m_config);
     if (next.peer == m_server && next.offersRendezvous)
     {
         AddRegistration(i2, Param::RegRequest);
     }
-    Echo(r1, Param::EchoRequestSigned, i2, Param::EchoResponseSigned);
+    i2.Echo(r1, Param::ChallengeRequest, Param::ChallengeResponse);
+    i2.Echo(r1, Param::EchoRequestSigned, Param::EchoResponseSigned);
     AddTransportFormat(i2);
     AddList(i2, Param::EspTransform, {next.espSuite});
     Protect(i2, next);
-    Echo(r1, Param::EchoRequestUnsigned, i2, Param::EchoResponseUnsigned);
-
-    Enter(next, State::I2Sent);
-    SendRequest(next, i2);
-    // The responder may send data as soon as it has sent R2, which can be lost.
-    ChangeSa(next, SaChange::Kind::AddInbound, next.inboundSpi, next.keys.esp.in);
+    i2.Echo(r1, Param::EchoRequestUnsigned, Param::EchoResponseUnsigned);
+    return i2;
 }
 
 void
@@ -224,10 +288,26 @@ HipCore::ReceiveR2(Duration now, const Message& r2)
 {
     Association& association = Expect(r2, {State::I2Sent});
     const auto info = EspInfo::Parse(r2.Get(Param::EspInfo));
-    Authenticate(r2, association, association.peerHostId);
+    Authenticate(r2, association, association.fromR1);
+    if (association.variant == Variant::Lhip)
+    {
+        if (!Equal(r2.Get(Param::EchoResponseSigned), association.source.j))
+        {
+            throw Malformed("not the answer to our I2");
+        }
+        association.chains.SetPeer(r2.Get(Param::Anchors));
+    }
+    if (association.variant == Variant::Dex)
+    {
+        JoinKeyHalves(r2, association);
+        ChangeSa(association,
+                 SaChange::Kind::AddInbound,
+                 association.inboundSpi,
+                 association.keys.esp.in);
+    }
     LearnLocators(r2, association);
     association.outboundSpi = info.newSpi;
-    association.peerHostId = {};
+    association.fromR1 = {};
     association.firstFreshPuzzle = m_r1.NextNumber();
     Enter(association, State::Established);
     ChangeSa(association,
@@ -237,6 +317,10 @@ HipCore::ReceiveR2(Duration now, const Message& r2)
     Emit(Event::Kind::Established, association.peer);
     Emit(Event::Kind::Ready, association.peer);
     ReceiveRegistration(now, r2, association);
+    if (association.variant == Variant::Lhip && m_config.upgradeAfter)
+    {
+        SetTimer({association.peer, 0, Timer::Continue}, m_config.upgradeAfter);
+    }
 }
 
 } // namespace ns3::hipsec::hip

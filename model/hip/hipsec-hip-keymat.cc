@@ -11,15 +11,24 @@ Bytes
 KeySource::Keymat(Meter& meter, size_t length) const
 {
     const Bytes hits = Concat({std::min(local, peer).View(), std::max(local, peer).View()});
+    if (variant == Variant::Dex) // CKDF, with J added so that the initiator too knows it is fresh
+    {
+        const Bytes key = meter.Hmac(*rhash, i, Concat({secret, j, hits, AsBytes("CKDF-Extract")}));
+        return meter.Expand(*rhash, key, Concat({hits, AsBytes("CKDF-Expand")}), length);
+    }
     if (version == 2)
     {
         return meter.Hkdf(*rhash, Concat({i, j}), secret, hits, length);
     }
     Bytes keymat;
-    Bytes block = Concat({hits, i, j});
+    const bool polynomial = variant == Variant::Polynomial;
+    Bytes block = polynomial ? secret : Concat({hits, i, j});
     for (unsigned counter = 1; keymat.size() < length; ++counter)
     {
-        block = meter.Hash(*rhash, Writer().Put(secret).Put(block).U8(counter).Take());
+        // The former is equation 8.1 of Khurri 2011.
+        block = meter.Hash(*rhash,
+                           polynomial ? Concat({meter.Hash(*rhash, block), hits, i, j, Bytes{1}})
+                                      : Writer().Put(secret).Put(block).U8(counter).Take());
         keymat.insert(keymat.end(), block.begin(), block.end());
     }
     keymat.resize(length);
@@ -63,6 +72,13 @@ SessionKeys::Derive(Meter& meter,
 {
     constexpr size_t FURTHEST_INDEX = 1024;
     const auto hipBytes = static_cast<uint16_t>(2 * (cipher.keyBytes + source.rhash->digestBytes));
+    if (source.variant == Variant::Dex) // ESP's keys have a secret of their own
+    {
+        return {
+            source.Draw(source.Keymat(meter, hipBytes), cipher.keyBytes, source.rhash->digestBytes),
+            {},
+            0};
+    }
     const uint16_t index = espIndex.value_or(hipBytes);
     if (index < hipBytes || index > FURTHEST_INDEX)
     {

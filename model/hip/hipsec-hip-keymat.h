@@ -32,6 +32,7 @@ struct KeySource
     Bytes secret; ///< Kij
     Bytes i;
     Bytes j;
+    Variant variant{};
 
     Bytes Keymat(Meter& meter, size_t length) const;
     /// How much KEYMAT there is: HKDF has 255 blocks.

@@ -2,7 +2,6 @@
 
 #include "hipsec-hip-message.h"
 
-#include "ns3/assert.h"
 #include "ns3/hipsec-text.h"
 
 #include <algorithm>
@@ -56,6 +55,14 @@ IsKnown(Param type, unsigned version)
     case Param::From:
     case Param::RvsHmac:
     case Param::ViaRvs:
+    case Param::ChallengeRequest:
+    case Param::ChallengeResponse:
+    case Param::EncryptedKey:
+    case Param::Lightweight:
+    case Param::Anchors:
+    case Param::ChainValue:
+    case Param::PreSignature:
+    case Param::ChainAck:
     case Param::Puzzle:
     case Param::Solution:
     case Param::Seq:
@@ -211,7 +218,6 @@ Message::SetReceiver(const Hit& hit)
 Message&
 Message::Add(Param type, ByteView contents)
 {
-    NS_ASSERT(m_entries.empty() || m_entries.back().type <= type);
     const size_t size = m_bytes.size() + Padded(contents.size());
     if (size > MAX_MESSAGE_BYTES)
     {
@@ -223,11 +229,26 @@ Message::Add(Param type, ByteView contents)
                             MAX_MESSAGE_BYTES,
                             "; choose a smaller auth or kex, or certificates=false"));
     }
-    m_entries.push_back({type, m_bytes.size(), contents.size()});
     const Bytes encoded = EncodeParam(type, contents);
-    m_bytes.insert(m_bytes.end(), encoded.begin(), encoded.end());
+    const auto later =
+        std::ranges::find_if(m_entries, [&](const Entry& entry) { return entry.type > type; });
+    const size_t offset = later == m_entries.end() ? m_bytes.size() : later->offset;
+    std::for_each(later, m_entries.end(), [&](Entry& entry) { entry.offset += encoded.size(); });
+    m_entries.insert(later, {type, offset, contents.size()});
+    m_bytes.insert(m_bytes.begin() + static_cast<ptrdiff_t>(offset),
+                   encoded.begin(),
+                   encoded.end());
     m_bytes[LENGTH_AT] = (size / 8) - 1;
     return *this;
+}
+
+void
+Message::Echo(const Message& from, Param request, Param response)
+{
+    for (ByteView contents : from.All(request))
+    {
+        Add(response, contents);
+    }
 }
 
 void

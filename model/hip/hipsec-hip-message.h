@@ -17,6 +17,15 @@ constexpr uint8_t PROTOCOL_NUMBER = 139;
 /// The header's length field counts no further (RFC 7401 section 5.1).
 constexpr size_t MAX_MESSAGE_BYTES = 2048;
 
+/// The base exchange, and the lightweight ones of Khurri 2011, chapter 8.
+enum class Variant : uint8_t
+{
+    Standard,
+    Polynomial,
+    Dex,
+    Lhip,
+};
+
 /// RFC 7401 section 5.3.
 enum class Type : uint8_t
 {
@@ -33,7 +42,7 @@ enum class Type : uint8_t
 std::string_view Name(Type type);
 
 /// Section 5.2 of RFC 7401 and RFC 5201, section 5.1 of RFC 7402, and section 4 of RFC 8003, 8004
-/// and 8046.
+/// and 8046. docs/lightweight.md and docs/wlan.md have the rest.
 enum class Param : uint16_t
 {
     EspInfo = 65,
@@ -42,6 +51,7 @@ enum class Param : uint16_t
     LocatorSet = 193,
     Puzzle = 257,
     Solution = 321,
+    ChallengeResponse = 322,
     Seq = 385,
     Ack = 449,
     DhGroupList = 511,
@@ -49,6 +59,7 @@ enum class Param : uint16_t
     HipTransformV1 = 577,
     HipCipher = 579,
     Encrypted = 641,
+    EncryptedKey = 643,
     HostId = 705,
     HitSuiteList = 715,
     Cert = 768,
@@ -60,12 +71,19 @@ enum class Param : uint16_t
     EchoResponseSigned = 961,
     TransportFormatList = 2049,
     EspTransform = 4095,
+    // LHIP's, from the range for private use.
+    Lightweight = 32768,
+    Anchors = 32769,
+    ChainValue = 32771,
+    PreSignature = 32773,
+    ChainAck = 32775,
     Mac = 61505,
     Mac2 = 61569,
     Signature2 = 61633,
     Signature = 61697,
     EchoResponseUnsigned = 63425,
     EchoRequestUnsigned = 63661,
+    ChallengeRequest = 65334,
     From = 65498,
     RvsHmac = 65500,
     ViaRvs = 65502,
@@ -105,8 +123,10 @@ class Message
     Hit Receiver() const;
     void SetReceiver(const Hit& hit);
 
-    /// Parameters are added in the order of their types. Throws Oversize.
+    /// In its place, by the order of types. Throws Oversize.
     Message& Add(Param type, ByteView contents);
+    /// Adds the contents of all of another message's parameters of one type.
+    void Echo(const Message& from, Param request, Param response);
     /// Overwrites part of a parameter's contents.
     void Patch(Param type, size_t offset, ByteView bytes);
 

@@ -5,12 +5,8 @@
 #include "hipsec-hip-core.h"
 #include "hipsec-hip-identity.h"
 
-#include "ns3/boolean.h"
 #include "ns3/hipsec-directory.h"
 #include "ns3/hipsec-node-ip.h"
-#include "ns3/hipsec-text.h"
-#include "ns3/string.h"
-#include "ns3/uinteger.h"
 
 #include <cmath>
 
@@ -19,172 +15,34 @@ namespace ns3
 
 using namespace hipsec;
 
-NS_OBJECT_ENSURE_REGISTERED(HipProtocol);
-
-namespace
+Ptr<HipProtocol>
+HipProtocol::Require(const Ptr<Node>& node)
 {
-
-/// Transport mode between HITs is BEET (RFC 7402 section 3.2).
-EspMode
-ModeOf(std::optional<EspMode> chosen)
-{
-    return chosen == EspMode::Tunnel ? EspMode::Tunnel : EspMode::Beet;
-}
-
-} // namespace
-
-TypeId
-HipProtocol::GetTypeId()
-{
-    constexpr auto AT_INSTALL = TypeId::ATTR_GET | TypeId::ATTR_CONSTRUCT;
-    static const TypeId tid =
-        TypeId("ns3::HipProtocol")
-            .SetParent<KeyManager>()
-            .SetGroupName("Hipsec")
-            .AddConstructor<HipProtocol>()
-            .AddAttribute("Version",
-                          "2 for RFC 7401, 1 for RFC 5201.",
-                          AT_INSTALL,
-                          UintegerValue(2),
-                          MakeUintegerAccessor(&HipProtocol::m_version),
-                          MakeUintegerChecker<uint32_t>(1, 2))
-            .AddAttribute("PuzzleDifficulty",
-                          "K: how many bits of the hash an initiator must get to zero.",
-                          AT_INSTALL,
-                          UintegerValue(10),
-                          MakeUintegerAccessor(&HipProtocol::m_difficulty),
-                          MakeUintegerChecker<uint32_t>(0, 255))
-            .AddAttribute("PuzzleLifetime",
-                          "How long an initiator may take; rounded up to a power of two seconds.",
-                          AT_INSTALL,
-                          TimeValue(Seconds(1024)),
-                          MakeTimeAccessor(&HipProtocol::m_puzzleLifetime),
-                          MakeTimeChecker(MilliSeconds(1), Seconds(1 << 20)))
-            .AddAttribute("PrecomputeR1",
-                          "Whether R1's DH key and signature are made ahead of time, uncharged.",
-                          AT_INSTALL,
-                          BooleanValue(true),
-                          MakeBooleanAccessor(&HipProtocol::m_precomputeR1),
-                          MakeBooleanChecker())
-            .AddAttribute("R1RateLimit",
-                          "R1s a second to one address; 0 for no limit.",
-                          AT_INSTALL,
-                          UintegerValue(0),
-                          MakeUintegerAccessor(&HipProtocol::m_r1RateLimit),
-                          MakeUintegerChecker<uint32_t>())
-            .AddAttribute("EncryptHostId",
-                          "Whether an initiator encrypts its identity in I2.",
-                          AT_INSTALL,
-                          BooleanValue(true),
-                          MakeBooleanAccessor(&HipProtocol::m_encryptHostId),
-                          MakeBooleanChecker())
-            .AddAttribute("RendezvousServer",
-                          "Whether hosts can register here, to have I1s and UPDATEs relayed.",
-                          AT_INSTALL,
-                          BooleanValue(false),
-                          MakeBooleanAccessor(&HipProtocol::m_rendezvousServer),
-                          MakeBooleanChecker())
-            .AddAttribute("Peer",
-                          "Whose departures from the RFCs it follows: rfc, cutehip or openhip.",
-                          AT_INSTALL,
-                          StringValue("rfc"),
-                          MakeStringAccessor(&HipProtocol::m_habits),
-                          MakeStringChecker())
-            .AddAttribute("Stack",
-                          "The daemon whose overhead is charged: none, hipl or openhip.",
-                          AT_INSTALL,
-                          StringValue("none"),
-                          MakeStringAccessor(&HipProtocol::m_stack),
-                          MakeStringChecker())
-            .AddAttribute("UnusedLifetime",
-                          "An association that is not used for this long is closed.",
-                          AT_INSTALL,
-                          TimeValue(Minutes(15)),
-                          MakeTimeAccessor(&HipProtocol::m_unusedLifetime),
-                          MakeTimeChecker(MilliSeconds(1)));
-    return tid;
-}
-
-std::pair<std::string, std::string>
-HipProtocol::Defaults() const
-{
-    return m_version == 1 ? std::pair<std::string, std::string>{"modp-1536", "aes128-cbc-sha1"}
-                          : KeyManager::Defaults();
-}
-
-KeyManager::Setup
-HipProtocol::Start(Meter& meter)
-{
-    const Choices& choices = GetChoices();
-    if (choices.identity->kind != AlgorithmKind::Signature)
+    const auto hip = node->GetObject<HipProtocol>();
+    if (!hip)
     {
-        throw InputError("a HIP identity is a public key, so " + choices.identity->name +
-                         " cannot be one; choose a signature algorithm, or IKE");
+        throw InputError("node " + std::to_string(node->GetId()) +
+                         " runs no HIP; install HipHelper on it first");
     }
-    if (m_difficulty > meter.GetProvider().MaxPuzzleDifficulty())
-    {
-        throw InputError(Text("a puzzle (hip.puzzle) of ",
-                              m_difficulty,
-                              " bits is beyond this provider's limit of ",
-                              meter.GetProvider().MaxPuzzleDifficulty(),
-                              "; lower it (crypto=model takes up to 40)"));
-    }
-
-    m_daemon =
-        m_stack == "none" ? nullptr : &Catalogue::Builtin().Get(m_stack, {AlgorithmKind::Daemon});
-
-    hip::Config config;
-    config.version = m_version;
-    config.habits = hip::Habits::Of(m_habits, m_version);
-    // Only a certificateless key needs a name beside it: the one that it was issued for.
-    config.credentials =
-        MakeCredentials(choices.identity->certificateless ? dns::MakeName(HostName()) : Bytes());
-    const hip::Hit hit = hip::HitOf(meter, m_version, config.credentials.key.publicKey);
-    Certify(config.credentials, {{AltName::Type::Ip, Copy(hit.View())}}, false);
-    config.groups = choices.groups;
-    config.ciphers = choices.controlCiphers;
-    std::erase_if(config.ciphers, [&](const Algorithm* cipher) {
-        return !cipher->codes.contains(hip::Dialect::Of(m_version).registry);
-    });
-    config.espSuites = choices.espSuites;
-    config.espMode = ModeOf(choices.mode);
-    config.pfs = choices.pfs;
-    config.retransmit = choices.retransmit;
-    config.surroundings = GetSurroundings(hip::PROTOCOL_NUMBER);
-    config.rendezvousServer = m_rendezvousServer;
-    config.rendezvousOf = [this](const hip::Hit& peer) {
-        const auto path = RendezvousPathTo(peer);
-        return path ? std::optional(path->remote.address) : std::nullopt;
-    };
-    config.difficulty = m_difficulty;
-    config.lifetime =
-        static_cast<uint8_t>(32 + std::ceil(std::log2(m_puzzleLifetime.GetSeconds())));
-    config.precomputeR1 = m_precomputeR1;
-    config.r1RateLimit = m_r1RateLimit;
-    config.encryptHostId = m_encryptHostId && !config.habits.plainHostId;
-    config.unusedLifetime = Duration(m_unusedLifetime.GetNanoSeconds());
-    config.authorise = [](const hip::Hit& peer) { return Directory::Get().Find(peer) != nullptr; };
-
-    // LSIs are from 1.0.0.0/8, by the node's id.
-    const Directory::Entry entry{GetNode(),
-                                 hit,
-                                 config.credentials.key.publicKey,
-                                 {},
-                                 IpAddress(Writer().U32(0x01000001 + GetNode()->GetId()).Take()),
-                                 hit};
-    auto core = std::make_unique<hip::HipCore>(std::move(config), meter);
-    m_hip = core.get();
-    IpReceiver::Install(
-        GetNode(),
-        hip::PROTOCOL_NUMBER,
-        [this](const Ptr<Packet>& packet, const Path& path) { Deliver(packet, path); });
-    return {std::move(core), entry};
+    return hip;
 }
 
 Ipv6Address
 HipProtocol::GetHit() const
 {
     return Ipv6Address::ConvertFrom(GetName());
+}
+
+EspMode
+HipProtocol::Mode() const
+{
+    return GetChoices().mode == EspMode::Tunnel ? EspMode::Tunnel : EspMode::Beet;
+}
+
+uint32_t
+HipProtocol::GetPuzzleDifficulty() const
+{
+    return m_hip->Difficulty();
 }
 
 Bytes
@@ -239,7 +97,8 @@ HipProtocol::IsStandard() const
 {
     const Choices& choices = GetChoices();
     const char* registry = hip::Dialect::Of(m_version).registry;
-    return choices.identity->Code(registry).standard &&
+    return m_variant == hip::Variant::Standard && !m_merkle && m_tokenLifetime.IsZero() &&
+           choices.identity->Code(registry).standard &&
            choices.groups[0]->Code(registry).standard &&
            choices.espSuites[0]->Code(registry).standard && choices.mode != EspMode::Tunnel &&
            m_habits == "rfc";
@@ -272,7 +131,9 @@ HipProtocol::Resolve(const Flow& flow) const
     static const std::array orchids{Prefix::Parse("2001:10::/28"), Prefix::Parse("2001:20::/28")};
     for (const auto& [hit, selector] : m_tunnels)
     {
-        if (selector.Matches(flow))
+        if (flow.local.address.IsUnspecified() ? selector.local.Contains(GetEntry().inner4) &&
+                                                     selector.remote.Contains(flow.remote.address)
+                                               : selector.Matches(flow))
         {
             return ProtectionFor(hit);
         }
@@ -296,7 +157,7 @@ HipProtocol::ProtectionFor(const IpAddress& peer) const
 {
     const Directory::Entry* entry = Directory::Get().Find(peer); // it may be an LSI
     const IpAddress& hit = entry != nullptr ? entry->name : peer;
-    return {Selector::Between(GetEntry().name, hit), ModeOf(GetChoices().mode), hit};
+    return {Selector::Between(GetEntry().name, hit), Mode(), hit};
 }
 
 std::optional<Selector>

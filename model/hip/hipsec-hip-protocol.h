@@ -3,6 +3,8 @@
 #ifndef HIPSEC_HIP_PROTOCOL_H
 #define HIPSEC_HIP_PROTOCOL_H
 
+#include "hipsec-hip-config.h"
+
 #include "ns3/hipsec-key-manager.h"
 #include "ns3/ipv6-address.h"
 
@@ -20,6 +22,8 @@ class HipProtocol : public KeyManager
 {
   public:
     static TypeId GetTypeId();
+    /// The node's. Throws InputError if it runs no HIP.
+    static Ptr<HipProtocol> Require(const Ptr<Node>& node);
 
     Ipv6Address GetHit() const;
     /// The data of its HIP record in DNS.
@@ -34,6 +38,14 @@ class HipProtocol : public KeyManager
                    const Address& peer) override;
     /// From now on, peers look for this host at a rendezvous server, which it registers with.
     void Register(Ipv6Address server);
+    /// Replaces an association of LHIP by a full one. Traffic waits meanwhile.
+    void Upgrade(Ipv6Address hit);
+
+    /// Of its next puzzle.
+    uint32_t GetPuzzleDifficulty() const;
+    /// What its polynomial share takes to store; 0 if it has none.
+    uint32_t GetShareBytes() const;
+    uint32_t GetSecurityBits() const override;
     bool IsStandard() const override;
 
   protected:
@@ -48,6 +60,21 @@ class HipProtocol : public KeyManager
     std::pair<std::string, std::string> Defaults() const override;
 
   private:
+    enum class Admission : uint8_t
+    {
+        Known,
+        Anyone,
+        Filter,
+    };
+
+    // hipsec-hip-protocol-variants.cc
+    uint32_t Version() const;
+    hipsec::Credentials MakeUnsignedCredentials(hipsec::Meter& meter) const;
+    void Provision(hipsec::hip::Config& config, const hipsec::IpAddress& hit);
+    std::function<hipsec::Bytes(hipsec::ByteView)> TokenSource() const;
+
+    /// Transport mode between HITs is BEET (RFC 7402 section 3.2).
+    hipsec::EspMode Mode() const;
     /// To the host itself, wherever it is now.
     std::optional<hipsec::Path> DirectPathTo(const hipsec::IpAddress& peer) const;
     std::optional<hipsec::Path> RendezvousPathTo(const hipsec::IpAddress& peer) const;
@@ -65,6 +92,21 @@ class HipProtocol : public KeyManager
     uint32_t m_r1RateLimit{};
     bool m_encryptHostId{};
     Time m_unusedLifetime;
+    uint32_t m_mostDifficulty{};
+    Admission m_admission{};
+    hipsec::hip::Variant m_variant{};
+    bool m_signatures{};
+    uint32_t m_degree{};
+    uint32_t m_shareBytes{};
+    Time m_dexInterval;
+    uint32_t m_chainLength{};
+    Time m_upgradeAfter;
+    bool m_merkle{};
+    uint32_t m_merkleLeaves{};
+    uint8_t m_role{};
+    uint32_t m_peerRoles{};
+    Time m_validUntil;
+    Time m_tokenLifetime;
     std::map<hipsec::IpAddress, hipsec::IpAddress> m_locators;
 };
 

@@ -60,12 +60,17 @@ R1Maker::R1Maker(const Config& config, Meter& meter, const Hit& hit)
       m_meter(meter),
       m_hit(hit),
       m_rhash(HashOf(config.version, hit)),
-      m_nextNumber(Reader(meter.Random(4)).U32())
+      m_nextNumber(Reader(meter.Random(4)).U32()),
+      m_difficulty(config.difficulty)
 {
     // An R1 that cannot fit is refused now, not when the first I1 comes.
     for (const Algorithm* group : config.groups)
     {
-        meter.Uncharged([&] { return Build(group, 0); });
+        meter.Uncharged([&] {
+            return Build(group,
+                         0,
+                         config.variant == Variant::Lhip ? Variant::Standard : config.variant);
+        });
     }
 }
 
@@ -83,6 +88,31 @@ R1Maker::Advance(Duration now)
     {
         m_previous.secret.clear();
     }
+}
+
+// Two bits up for a busy second, and one down for each quiet one.
+void
+R1Maker::Adapt(Duration now)
+{
+    constexpr double BUSY = 0.7;
+    constexpr double QUIET = 0.3;
+    const int64_t seconds = (now - m_adaptedAt) / std::chrono::seconds(1);
+    if (m_config.mostDifficulty <= m_config.difficulty || seconds == 0)
+    {
+        return;
+    }
+    const Duration busy = m_config.surroundings.busy();
+    const double share = std::chrono::duration<double>(busy - std::exchange(m_busyThen, busy)) /
+                         (now - std::exchange(m_adaptedAt, now));
+    const int64_t change = share > BUSY ? 2 : share < QUIET ? -seconds : 0;
+    m_difficulty =
+        std::clamp<int64_t>(m_difficulty + change, m_config.difficulty, m_config.mostDifficulty);
+}
+
+uint8_t
+R1Maker::Difficulty() const
+{
+    return m_difficulty;
 }
 
 const R1Maker::Generation&
@@ -110,13 +140,18 @@ R1Maker::GroupsStartingWith(const Algorithm* first) const
 }
 
 Bytes
-R1Maker::MakeI(uint32_t number, const Hit& initiator)
+R1Maker::MakeI(uint32_t number, const Hit& initiator, uint8_t difficulty)
 {
+    Writer input;
+    input.U32(number).Put(initiator.View());
+    if (difficulty != m_config.difficulty)
+    {
+        input.U8(difficulty);
+    }
+
     Bytes i = Writer()
                   .U16(number >> 16)
-                  .Put(m_meter.Hmac(m_rhash,
-                                    GenerationOf(number).secret,
-                                    Writer().U32(number).Put(initiator.View()).Take()))
+                  .Put(m_meter.Hmac(m_rhash, GenerationOf(number).secret, input.Take()))
                   .Take();
     i.resize(PuzzleBytes(m_config.version, m_rhash));
     return i;
@@ -133,53 +168,61 @@ R1Maker::Seed(const Generation& generation, uint32_t number, const Algorithm& gr
 }
 
 Message
-R1Maker::Build(const Algorithm* group, uint32_t number)
+R1Maker::Build(const Algorithm* group, uint32_t number, Variant variant)
 {
     const unsigned version = m_config.version;
     const Dialect& dialect = Dialect::Of(version);
-    std::vector<DhValue> values;
-    for (const Algorithm* each : GroupsStartingWith(group))
-    {
-        values.push_back({static_cast<uint8_t>(each->Code(dialect.registry).value),
-                          m_meter.Offer(*each, Seed(m_current, number, *each)).publicValue});
-    }
-
     Message r1(version, Type::R1, m_hit, {});
     if (!m_config.habits.noR1Counter)
     {
         r1.Add(dialect.r1Counter, Writer().U32(0).U64(m_current.counter).Take());
     }
     r1.Add(Param::Puzzle,
-           PuzzleParam{m_config.difficulty,
-                       m_config.lifetime,
-                       0,
-                       Bytes(PuzzleBytes(version, m_rhash)),
-                       {}}
+           PuzzleParam{m_difficulty, m_config.lifetime, 0, Bytes(PuzzleBytes(version, m_rhash)), {}}
                .Encode());
+    if (variant == Variant::Lhip)
+    {
+        return r1.Add(Param::Lightweight, {});
+    }
     if (version == 2)
     {
         AddList(r1, Param::DhGroupList, m_config.groups);
+        r1.Add(Param::HitSuiteList,
+               variant == Variant::Dex ? Bytes(1, SuiteOf(m_hit) << 4)
+                                       : HitSuiteList(m_config.credentials));
     }
-    r1.Add(Param::DiffieHellman, DhValue::Encode(values));
-    AddList(r1, dialect.cipher, m_config.ciphers);
-    r1.Add(Param::HostId, EncodeHostId(version, m_config.credentials.key.publicKey));
-    if (version == 2)
+    if (variant == Variant::Standard)
     {
-        r1.Add(Param::HitSuiteList, HitSuiteList(m_config.credentials));
+        std::vector<DhValue> values;
+        for (const Algorithm* each : GroupsStartingWith(group))
+        {
+            values.push_back({static_cast<uint8_t>(each->Code(dialect.registry).value),
+                              m_meter.Offer(*each, Seed(m_current, number, *each)).publicValue});
+        }
+        r1.Add(Param::DiffieHellman, DhValue::Encode(values));
+    }
+    AddList(r1, dialect.cipher, m_config.ciphers);
+    if (m_config.ShowsHostId(variant))
+    {
+        r1.Add(Param::HostId, EncodeHostId(version, m_config.credentials.key.publicKey));
     }
     AddCertificate(r1, m_config.credentials);
+    AddMerklePath(r1, m_config);
     if (m_config.rendezvousServer)
     {
         r1.Add(Param::RegInfo, Bytes{REGISTRATION_LIFETIME, REGISTRATION_LIFETIME, RENDEZVOUS});
     }
     AddTransportFormat(r1);
     AddList(r1, Param::EspTransform, m_config.espSuites);
-    AddSignature(m_meter, r1, m_config.credentials.key);
+    if (m_config.Signs(variant))
+    {
+        AddSignature(m_meter, r1, m_config.credentials.key);
+    }
     return r1;
 }
 
 Message
-R1Maker::Make(Duration now, const Message& i1)
+R1Maker::Make(Duration now, const Message& i1, Variant variant)
 {
     // Our most preferred group that the initiator has, or else any (RFC 7401 section 5.2.6).
     const Algorithm* group = m_config.groups[0];
@@ -192,18 +235,22 @@ R1Maker::Make(Duration now, const Message& i1)
         group = shared == m_config.groups.end() ? group : *shared;
     }
     Advance(now);
+    Adapt(now);
     const uint32_t number = m_nextNumber++;
+    auto build = [&] { return Build(group, number, variant); };
     // Made at first need, but not charged: the device is taken to have made it while idle.
-    if (m_config.precomputeR1 && !m_current.precomputed.contains(group))
+    const std::tuple kind{group, m_difficulty, variant};
+    if (m_config.precomputeR1 && !m_current.precomputed.contains(kind))
     {
-        m_current.precomputed.emplace(group,
-                                      std::exchange(m_hadTime, true)
-                                          ? m_meter.Uncharged([&] { return Build(group, number); })
-                                          : Build(group, number));
+        m_current.precomputed.emplace(kind,
+                                      std::exchange(m_hadTime, true) ? m_meter.Uncharged(build)
+                                                                     : build());
     }
-    Message r1 = m_config.precomputeR1 ? m_current.precomputed.at(group) : Build(group, number);
+    Message r1 = m_config.precomputeR1 ? m_current.precomputed.at(kind) : build();
     r1.SetReceiver(i1.Sender());
-    r1.Patch(Param::Puzzle, 2, Writer().U16(number).Put(MakeI(number, i1.Sender())).Take());
+    r1.Patch(Param::Puzzle,
+             2,
+             Writer().U16(number).Put(MakeI(number, i1.Sender(), m_difficulty)).Take());
     return r1;
 }
 
@@ -238,8 +285,8 @@ R1Maker::Check(Duration now, const Message& i2)
     const size_t bytes = PuzzleBytes(m_config.version, m_rhash);
     const auto puzzle = PuzzleParam::Parse(i2.Get(Param::Solution), bytes, bytes);
     const uint32_t number = (static_cast<uint32_t>(Reader(puzzle.i).U16()) << 16) | puzzle.opaque;
-    if (GenerationOf(number).secret.empty() || puzzle.difficulty != m_config.difficulty ||
-        !Equal(puzzle.i, MakeI(number, i2.Sender())))
+    if (GenerationOf(number).secret.empty() ||
+        !Equal(puzzle.i, MakeI(number, i2.Sender(), puzzle.difficulty)))
     {
         throw Malformed("the puzzle is not one of ours, or has expired");
     }

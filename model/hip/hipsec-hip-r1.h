@@ -32,7 +32,9 @@ class R1Maker
     R1Maker(const Config& config, Meter& meter, const Hit& hit);
 
     /// The answer to an I1.
-    Message Make(Duration now, const Message& i1);
+    Message Make(Duration now, const Message& i1, Variant variant);
+    /// Of the next puzzle.
+    uint8_t Difficulty() const;
     /// For new credentials. Nothing can have been signed with them ahead of time.
     void Discard();
     /// Whether an address has had its share of R1s for this second (RFC 7401 section 6.7).
@@ -58,15 +60,17 @@ class R1Maker
         uint64_t counter = 0;
         uint32_t firstNumber = 0;
         Bytes secret;
-        std::map<const Algorithm*, Message> precomputed; ///< by their first group
+        /// By their first group and their difficulty.
+        std::map<std::tuple<const Algorithm*, uint8_t, Variant>, Message> precomputed;
     };
 
     void Advance(Duration now);
+    void Adapt(Duration now);
     const Generation& GenerationOf(uint32_t number) const;
     Algorithms GroupsStartingWith(const Algorithm* first) const;
-    Bytes MakeI(uint32_t number, const Hit& initiator);
+    Bytes MakeI(uint32_t number, const Hit& initiator, uint8_t difficulty);
     Bytes Seed(const Generation& generation, uint32_t number, const Algorithm& group) const;
-    Message Build(const Algorithm* group, uint32_t number);
+    Message Build(const Algorithm* group, uint32_t number, Variant variant);
 
     const Config& m_config;
     Meter& m_meter;
@@ -77,6 +81,9 @@ class R1Maker
     Generation m_previous;
     bool m_hadTime = true; ///< to make the next precomputed R1
 
+    uint8_t m_difficulty;
+    Duration m_adaptedAt{};
+    Duration m_busyThen{};
     int64_t m_second = 0;
     std::vector<unsigned> m_sentThisSecond; ///< by a hash of the address
 };

@@ -11,6 +11,12 @@ namespace ns3::hipsec::hip
 namespace
 {
 
+Variant
+VariantFor(const Config& config, bool full)
+{
+    return config.variant == Variant::Lhip && full ? Variant::Standard : config.variant;
+}
+
 /// The one entry of the initiator's list, which must be among ours.
 const Algorithm&
 Chosen(const Message& i2, Param type, const Algorithms& ours, Notice otherwise)
@@ -39,7 +45,10 @@ HipCore::ReceiveI1(Duration now, const Message& i1, const Path& arrival)
     {
         throw Malformed("too many I1s from this address");
     }
-    Message r1 = m_r1.Make(now, i1);
+    // Whoever claims a HIT that is in use has to prove it.
+    const bool full =
+        !i1.Find(Param::Lightweight) || (association != nullptr && association->IsOpen());
+    Message r1 = m_r1.Make(now, i1, VariantFor(m_config, full));
     if (i1.Find(Param::From))
     {
         r1.Add(Param::ViaRvs, ToMapped(arrival.remote.address));
@@ -55,6 +64,11 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
     {
         throw Malformed("both are opening, and the peer is to respond");
     }
+    const Variant variant = VariantFor(m_config, !i2.Find(Param::Anchors));
+    if (variant == Variant::Lhip && present != nullptr && present->IsOpen())
+    {
+        throw Malformed("the HIT is in use");
+    }
     const auto solved = m_r1.Check(now, i2);
     // A late or replayed I2 would otherwise replace live keys with ones that the peer has dropped.
     if (present != nullptr && present->firstFreshPuzzle &&
@@ -66,16 +80,16 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
     Association accepted;
     try
     {
-        accepted = AcceptI2(now, i2, solved);
+        accepted = AcceptI2(now, i2, solved, variant);
     }
     catch (const Refusal& refusal)
     {
-        SendNotify(i2.Sender(), datagram.path, refusal);
+        SendNotify(i2.Sender(), datagram.path, refusal, variant);
         throw;
     }
     catch (const Malformed&)
     {
-        SendNotify(i2.Sender(), datagram.path, Refusal(Notice::InvalidSyntax));
+        SendNotify(i2.Sender(), datagram.path, Refusal(Notice::InvalidSyntax), variant);
         throw;
     }
     accepted.path = datagram.path;
@@ -90,7 +104,22 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
     {
         AddRegistration(r2, Param::RegResponse);
     }
+    if (variant == Variant::Lhip)
+    {
+        r2.Add(Param::EchoResponseSigned, solved.puzzle.j)
+            .Add(Param::Anchors, accepted.chains.Anchors());
+    }
+    if (variant == Variant::Dex)
+    {
+        AddKeyHalf(r2, accepted);
+        JoinKeyHalves(i2, accepted);
+    }
+    r2.Echo(i2, Param::ChallengeRequest, Param::ChallengeResponse);
     Protect(r2, accepted);
+    if (present != nullptr && present->IsOpen() && present->variant == Variant::Lhip)
+    {
+        ChangeSa(*present, SaChange::Kind::Remove); // anyone can send on its SAs
+    }
 
     Association& association = Store(std::move(accepted));
     Enter(association, State::R2Sent);
@@ -110,10 +139,8 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
 }
 
 Association
-HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved)
+HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved, Variant variant)
 {
-    const unsigned version = m_config.version;
-    const Dialect& dialect = Dialect::Of(version);
     if (const auto type = i2.UnknownCritical())
     {
         throw Refusal(Notice::UnsupportedCriticalParameterType, Writer().U16(*type).Take());
@@ -122,57 +149,88 @@ HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved
     {
         throw Refusal(Notice::BlockedByPolicy);
     }
-    const Algorithm& cipher =
-        Chosen(i2, dialect.cipher, m_config.ciphers, Notice::InvalidHipCipherChosen);
-    if (!OffersEsp(i2))
-    {
-        throw Refusal(Notice::NoEspProposalChosen);
-    }
-    const DhValue reply = DhValue::Parse(i2.Get(Param::DiffieHellman))[0];
-    const Algorithm* group = FindByCode(m_config.groups, dialect.registry, reply.group);
-    if (group == nullptr)
-    {
-        throw Refusal(Notice::InvalidDhChosen);
-    }
+    CheckMerklePath(m_meter, i2, m_config, now);
     const auto info = EspInfo::Parse(i2.Get(Param::EspInfo));
-
     Association association;
+    association.variant = variant;
     association.peer = i2.Sender();
     association.outboundSpi = info.newSpi;
-    association.espSuite =
-        &Chosen(i2, Param::EspTransform, m_config.espSuites, Notice::InvalidEspTransformChosen);
-    association.ownKey = m_r1.KeyFor(solved, *group);
-    association.peerValue = reply.value;
-    association.source = {version,
-                          &HashOf(version, m_hit),
+    association.source = {m_config.version,
+                          &HashOf(m_config.version, m_hit),
                           m_hit,
                           association.peer,
-                          m_config.habits.Secret(m_meter.Finish(association.ownKey, reply.value)),
+                          {},
                           solved.puzzle.i,
-                          solved.puzzle.j};
-    association.keys = SessionKeys::Derive(m_meter,
-                                           association.source,
-                                           cipher,
-                                           *association.espSuite,
-                                           info.keymatIndex);
-
-    const auto encrypted = i2.Find(Param::Encrypted);
-    const Bytes hostId =
-        encrypted ? DecryptHostId(m_meter, cipher, association.keys.hip.in.encryption, *encrypted)
-                  : Copy(i2.Get(Param::HostId));
-    association.peerKey = m_config.credentials.InOurDomain(
-        ParseHostId(version, hostId, m_config.credentials.accepted));
-    if (HitOf(m_meter, version, association.peerKey) != association.peer)
+                          solved.puzzle.j,
+                          variant};
+    if (variant == Variant::Lhip)
     {
-        throw Refusal(Notice::InvalidHit);
+        association.chains.SetPeer(i2.Get(Param::Anchors));
+        StartChains(association);
+        return association;
+    }
+    AcceptKeys(i2, solved, association);
+    const bool signs = m_config.Signs(variant);
+    if (signs)
+    {
+        const auto encrypted = i2.Find(Param::Encrypted);
+        TakeHostId(encrypted ? DecryptHostId(m_meter,
+                                             *association.cipher,
+                                             association.keys.hip.in.encryption,
+                                             *encrypted)
+                             : Copy(i2.Get(Param::HostId)),
+                   association);
     }
     Authenticate(i2, association);
     if (info.oldSpi != 0)
     {
         throw Refusal(Notice::InvalidSyntax);
     }
-    CheckCertificate(m_meter, i2, association.peerKey, m_config.credentials, now);
+    if (signs)
+    {
+        CheckCertificate(m_meter, i2, association.peerKey, m_config.credentials, now);
+    }
     return association;
+}
+
+void
+HipCore::AcceptKeys(const Message& i2, const R1Maker::Solved& solved, Association& association)
+{
+    const Dialect& dialect = Dialect::Of(m_config.version);
+    association.cipher =
+        &Chosen(i2, dialect.cipher, m_config.ciphers, Notice::InvalidHipCipherChosen);
+    if (!OffersEsp(i2))
+    {
+        throw Refusal(Notice::NoEspProposalChosen);
+    }
+    association.espSuite =
+        &Chosen(i2, Param::EspTransform, m_config.espSuites, Notice::InvalidEspTransformChosen);
+    if (association.variant == Variant::Dex)
+    {
+        TakeHostId(i2.Get(Param::HostId), association);
+    }
+    if (association.variant == Variant::Standard)
+    {
+        const DhValue reply = DhValue::Parse(i2.Get(Param::DiffieHellman))[0];
+        const Algorithm* group = FindByCode(m_config.groups, dialect.registry, reply.group);
+        if (group == nullptr)
+        {
+            throw Refusal(Notice::InvalidDhChosen);
+        }
+        association.ownKey = m_r1.KeyFor(solved, *group);
+        association.peerValue = reply.value;
+        association.source.secret =
+            m_config.habits.Secret(m_meter.Finish(association.ownKey, reply.value));
+    }
+    else
+    {
+        association.source.secret = StaticSecret(association);
+    }
+    association.keys = SessionKeys::Derive(m_meter,
+                                           association.source,
+                                           *association.cipher,
+                                           *association.espSuite,
+                                           EspInfo::Parse(i2.Get(Param::EspInfo)).keymatIndex);
 }
 
 } // namespace ns3::hipsec::hip

@@ -13,6 +13,29 @@ namespace ns3::hipsec::hip
 namespace
 {
 
+// No MAC covers middleboxes' challenges, so they must not be able to fill our UPDATEs.
+constexpr size_t MOST_CHALLENGES = 4;
+constexpr size_t LONGEST_CHALLENGE = 32;
+
+/// Of KEYMAT, for one pair of SAs.
+size_t
+EspKeyBytes(const Association& association)
+{
+    return 2UL * (association.espSuite->keyBytes + association.espSuite->integrityKeyBytes);
+}
+
+size_t
+NextIndex(const Association& association, uint16_t least)
+{
+    return std::max<size_t>(association.keys.espIndex + EspKeyBytes(association), least);
+}
+
+bool
+HasKeysAt(const Association& association, size_t index)
+{
+    return index + EspKeyBytes(association) <= association.source.Capacity();
+}
+
 bool
 IsAfter(uint32_t a, uint32_t b)
 {
@@ -81,6 +104,10 @@ HipCore::SendUpdate(Association& association, bool hasNews)
     if (!u.echo.empty())
     {
         update.Add(Param::EchoResponseSigned, u.echo);
+    }
+    for (const Bytes& nonce : u.middleboxes)
+    {
+        update.Add(Param::ChallengeResponse, nonce);
     }
     Protect(update, association);
 
@@ -158,6 +185,13 @@ HipCore::ReceiveUpdate(Duration now, const Message& update)
     hasNews = ReceiveLocators(update, association) || hasNews;
     u.peerSeq = seq;
     u.echo = Copy(update.Find(Param::EchoRequestSigned).value_or(ByteView()));
+    u.middleboxes.clear();
+    std::ranges::transform(update.All(Param::ChallengeRequest),
+                           std::back_inserter(u.middleboxes),
+                           Copy);
+    u.middleboxes.resize(std::min(u.middleboxes.size(), MOST_CHALLENGES));
+    std::erase_if(u.middleboxes,
+                  [](const Bytes& nonce) { return nonce.size() > LONGEST_CHALLENGE; });
     u.grant = GrantRegistration(now, update, association);
     SendUpdate(association, hasNews);
 }
@@ -190,11 +224,10 @@ HipCore::ReceiveAcks(Duration now, const Message& update, Association& associati
 Rekeying
 HipCore::PrepareRekey(const Association& association, bool withDh, uint16_t leastIndex)
 {
-    const size_t length =
-        2UL * (association.espSuite->keyBytes + association.espSuite->integrityKeyBytes);
-    const size_t index = std::max<size_t>(association.keys.espIndex + length, leastIndex);
+    const size_t index = NextIndex(association, leastIndex);
     Rekeying rekey;
-    if (withDh || m_config.pfs || index + length > association.source.Capacity())
+    if (association.variant == Variant::Standard &&
+        (withDh || m_config.pfs || !HasKeysAt(association, index)))
     {
         rekey.key = m_meter.Offer(*association.ownKey.algorithm);
     }
@@ -209,6 +242,12 @@ HipCore::Rekey(Association& association)
 {
     if (association.updates.rekey)
     {
+        return;
+    }
+    if (association.variant != Variant::Standard &&
+        !HasKeysAt(association, NextIndex(association, 0)))
+    {
+        Open(Hit(association.peer), Path(association.path), association.variant); // it has no DH
         return;
     }
     association.updates.rekey = PrepareRekey(association, false, 0);
@@ -230,7 +269,7 @@ HipCore::ReceiveEspInfo(const Message& update, Association& association)
 
     const auto dh = update.Find(Param::DiffieHellman);
     const DhValue value = dh ? DhValue::Parse(*dh)[0] : DhValue{};
-    if (dh && (theirs.keymatIndex != 0 ||
+    if (dh && (theirs.keymatIndex != 0 || association.variant != Variant::Standard ||
                !association.ownKey.algorithm->HasCode(Dialect::Of(m_config.version).registry,
                                                       value.group)))
     {

@@ -2,6 +2,8 @@
 
 #include "hipsec-authority.h"
 
+#include "hipsec-token.h"
+
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-symmetric.h"
 #include "ns3/hipsec-text.h"
@@ -129,6 +131,20 @@ void
 Authority::Revoke(const std::string& commonName, int64_t date)
 {
     m_revoked.try_emplace(commonName, date);
+}
+
+std::optional<Bytes>
+Authority::IssueToken(ByteView certificate, int64_t notAfter)
+{
+    const Bytes serial =
+        Certificate::Parse(certificate, Catalogue::Builtin().All({AlgorithmKind::Signature}))
+            .serial;
+    const auto issued = m_issued.find(serial);
+    if (issued == m_issued.end() || m_revoked.contains(issued->second))
+    {
+        return std::nullopt;
+    }
+    return m_meter.Uncharged([&] { return token::Make(m_meter, m_key, serial, notAfter); });
 }
 
 std::optional<Bytes>

@@ -39,6 +39,9 @@ class Authority
     /// An OCSP response, unless the query is for another CA. Throws Malformed.
     std::optional<Bytes> AnswerStatus(const ocsp::Query& query, int64_t date);
 
+    /// Uncharged. Nothing for a certificate that is revoked or not its own.
+    std::optional<Bytes> IssueToken(ByteView certificate, int64_t notAfter);
+
   private:
     Bytes Sign(Certificate& certificate);
 

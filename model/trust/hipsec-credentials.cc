@@ -2,11 +2,16 @@
 
 #include "hipsec-credentials.h"
 
+#include "hipsec-token.h"
+
 namespace ns3::hipsec
 {
 
 Certificate
-Credentials::Trusted(Meter& meter, const std::vector<ByteView>& certificates, Duration now) const
+Credentials::Trusted(Meter& meter,
+                     const std::vector<ByteView>& certificates,
+                     Duration now,
+                     ByteView peerToken) const
 {
     std::vector<Certificate> parsed;
     parsed.reserve(certificates.size());
@@ -15,7 +20,8 @@ Credentials::Trusted(Meter& meter, const std::vector<ByteView>& certificates, Du
         parsed.push_back(Certificate::Parse(encoded, accepted));
     }
     const Certificate& issuer = trust->Check(meter, parsed, now);
-    if (onTrusted)
+    if (onTrusted &&
+        !token::IsValid(meter, peerToken, issuer.key, parsed[0].serial, trust->Date(now)))
     {
         onTrusted(parsed[0], issuer);
     }

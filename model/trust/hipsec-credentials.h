@@ -20,15 +20,20 @@ struct Credentials
     /// Told of each peer's certificate that is taken, so that its status can be asked for.
     std::function<void(const Certificate& peer, const Certificate& issuer)> onTrusted{};
 
+    /// If set, gives a token for its own certificate; empty if it has none.
+    std::function<Bytes(ByteView certificate)> token{};
+
     const Algorithm& OwnAlgorithm() const
     {
         return *key.publicKey.algorithm;
     }
 
-    /// The peer's certificate, which is the first, if it is trusted. Throws Malformed.
+    /// The peer's certificate, which is the first, if it is trusted. With a valid token, nobody
+    /// asks for its status. Throws Malformed.
     Certificate Trusted(Meter& meter,
                         const std::vector<ByteView>& certificates,
-                        Duration now) const;
+                        Duration now,
+                        ByteView peerToken = {}) const;
     /// A peer's key as we check it: if it is certificateless, against our own centre.
     PublicKey InOurDomain(PublicKey peer) const;
 };

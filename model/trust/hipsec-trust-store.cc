@@ -35,6 +35,12 @@ TrustStore::Add(ByteView root)
         Certificate::Parse(root, Catalogue::Builtin().All({AlgorithmKind::Signature})));
 }
 
+int64_t
+TrustStore::Date(Duration now) const
+{
+    return m_epoch + (now / std::chrono::seconds(1));
+}
+
 const std::vector<Certificate>&
 TrustStore::Roots() const
 {
@@ -52,7 +58,7 @@ TrustStore::Check(Meter& meter, const std::vector<Certificate>& chain, Duration 
     {
         throw Malformed("the certificate's key is not for signatures");
     }
-    const int64_t date = m_epoch + (now / std::chrono::seconds(1));
+    const int64_t date = Date(now);
     std::vector<const Certificate*> path{chain.data()};
     while (path.size() <= LONGEST_CHAIN)
     {

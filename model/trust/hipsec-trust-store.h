@@ -23,6 +23,8 @@ class TrustStore
     /// A CA's certificate, in DER. Throws Malformed.
     void Add(ByteView root);
     const std::vector<Certificate>& Roots() const;
+    /// In seconds since 1970.
+    int64_t Date(Duration now) const;
 
     /**
      * Follows the first certificate, through the others in any order, to a root (RFC 5280 section

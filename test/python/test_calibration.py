@@ -27,7 +27,7 @@ def test_only_fit_rows_are_read(calibrate, shared, tmp_path):
 def test_the_built_in_figures_give_every_fit_row(calibrate, shared):
     published = calibrate.read_fit_rows(shared / "reference/observations.csv")
     for fit in (fit for stage in calibrate.STAGES for fit in stage):
-        simulated = hipsec.run(fit.study, jobs=2)[fit.column].agg(fit.statistic)
+        simulated = fit.convert(hipsec.run(fit.study, jobs=2)[fit.column].agg(fit.statistic))
         assert simulated == pytest.approx(published[fit.observation], rel=0.02), fit.observation
 
 

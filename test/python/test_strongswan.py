@@ -186,7 +186,7 @@ def test_each_client_of_a_load_has_its_address_and_a_certificate_of_the_users_ca
     assert not (tmp_path / "logs/emulation-keys").exists()
     stored = hipsec.load(tmp_path / "stored").iloc[0]
     assert stored["handshake_p50_ms"] == record["handshake_p50_ms"] > 50
-    assert stored["responder_utilisation"] is None
+    assert stored.isna()["responder_utilisation"]
 
 
 def test_unpaced_clients_can_saturate_a_real_server(emulate):

@@ -36,7 +36,8 @@ def show(panels: Sequence[Panel]) -> None:
                 terminal.paragraph(f"Time on {device}: {chain}; {verdict}.", "  ")
     terminal.heading("Assumptions")
     groups = [entry.runs for panel in panels for entry in panel.entries]
-    for line in [*_assumptions(groups, energy), *cautions.about_devices(groups)]:
+    notes = [*cautions.about_protocols(groups), *cautions.about_devices(groups)]
+    for line in [*_assumptions(groups, energy), *notes]:
         terminal.paragraph(line, "- ")
 
 
@@ -84,7 +85,7 @@ def _assumptions(rows: Groups, energy: str) -> Iterator[str]:
             else "No certificates are sent."
         )
     )
-    if any(row["protocol"].startswith("hip") for row in rows):
+    if any("hip" in row["protocol"] for row in rows):
         yield (
             f"HIP's R1 is {values('hip.r1')}, with a puzzle of {values('hip.puzzle')} bits whose "
             "hash follows from the scheme. Its exchange also sets up ESP; main mode does not."

@@ -15,7 +15,8 @@ from hipsec.gnuplot import COLOURS, SHADES
 
 HEADER = "x mean ci_low ci_high n failure_rate estimate"
 BLACK = "lc rgb 'black'"
-WHISKERS = "using 1:($3 < $4 ? $2 : NaN):3:4 with yerrorbars pt -1 ps 0 lw 0.8"
+CAPPED = "with vectors heads size screen 0.015/W,90 fixed lw 0.8"
+WHISKERS = f"using 1:($3 < $4 ? $3 : NaN):(0):($4-$3) {CAPPED}"
 MOST_MARKERS = 25
 HOLLOW = "Hollow marker:"
 

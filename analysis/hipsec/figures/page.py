@@ -151,7 +151,7 @@ class Page:
         data.write(folder)
         start = [
             f"W = {self.width:.2f}; H = {height:.2f}  # inches",
-            "unset key; set tics nomirror out scale 0.5; set errorbars 0.6",
+            "unset key; set tics nomirror out scale 0.5",
         ]
         return gnuplot.render(folder, name, (self.width, height), [*start, *self.lines, *body])
 

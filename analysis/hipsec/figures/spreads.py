@@ -33,7 +33,7 @@ def box(chart: Chart, data: Data, width: float) -> Drawing:
         block = data.add(name, "x p5 p25 median p75 p95 n failure_rate estimate", part)
         sides = f"($1-{half:.4f}):($1+{half:.4f})"
         plots[panel] += [
-            f"{block} using 1:4:2:6 with yerrorbars pt -1 ps 0 lw 0.8 {BLACK}",
+            f"{block} using 1:2:(0):($6-$2) {means.CAPPED} {BLACK}",
             f"{block} using 1:4:{sides}:3:5 with boxxyerror fc rgb '{SHADES[series]}' "
             f"fs solid border {BLACK} lw 0.5",
             f"{block} using 1:4 with points pt 7 ps 0.8*size lc rgb '{SHADES[series]}'",

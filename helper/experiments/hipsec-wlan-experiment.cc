@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The experiment "wlan-access": clients send to a server through firewalls and a HIP proxy, and
+// roam. docs/wlan.md gives the method.
+
+#include "hipsec-traffic.h"
+#include "hipsec-wlan.h"
+
+#include "ns3/bulk-send-application.h"
+#include "ns3/bulk-send-helper.h"
+#include "ns3/packet-sink-helper.h"
+#include "ns3/sequence-number.h"
+#include "ns3/simulator.h"
+#include "ns3/uinteger.h"
+
+#include <set>
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+constexpr uint16_t FIRST_PORT = 5000;
+
+class WlanAccess
+{
+  public:
+    WlanAccess(const Settings& settings, const RunOptions& options)
+        : m_settings(settings),
+          m_detail(options.detail),
+          m_clients(settings.Count("wlan.clients")),
+          m_bed(settings, options, m_clients.size(), [&](Testbed& bed) {
+              m_wlan.Wire(bed, settings);
+          })
+    {
+        m_wlan.InstallMiddleboxes(m_bed, settings);
+        if (settings.Is("wlan.subscribed", "before"))
+        {
+            Subscribe();
+        }
+        for (const Ptr<HipFirewall>& firewall : m_wlan.firewalls)
+        {
+            Connect<const std::string&>(
+                firewall,
+                "Synchronised",
+                [this, own = PeekPointer(firewall)](const std::string& failure) {
+                    Synchronised(own, failure);
+                });
+            Connect<Ptr<const Packet>, HipFirewall::Verdict>(
+                firewall,
+                "Drop",
+                [this](const Ptr<const Packet>&, HipFirewall::Verdict) { ++m_drops; });
+        }
+        m_bed.WaitFor([this] { return m_synchronised.size() == m_wlan.firewalls.size(); });
+    }
+
+    Result Run()
+    {
+        m_bed.Run([this] { Start(); });
+        return std::move(m_result);
+    }
+
+  private:
+    struct Client
+    {
+        size_t router = 0;
+        uint64_t sent = 0; ///< bytes, as far as TCP has got
+        uint64_t sentAtMove = 0;
+        uint64_t delivered = 0;
+        std::optional<Time> heardAt;
+        std::set<size_t> carried; ///< the routers that new data came through
+        Ptr<BulkSendApplication> sender;
+    };
+
+    Ipv6Address HitOf(uint32_t i) const
+    {
+        return Ipv6Address::ConvertFrom(m_bed.Manager(i)->GetName());
+    }
+
+    void Subscribe() const
+    {
+        for (uint32_t i = 1; i <= m_clients.size() && m_bed.Manager(i); ++i)
+        {
+            m_wlan.coordinator->Allow(HitOf(i));
+        }
+    }
+
+    void Synchronised(const HipFirewall* firewall, const std::string& failure)
+    {
+        m_synchronised.insert(firewall);
+        m_syncs += failure.empty() ? 1 : 0;
+        const auto listed = [this](const Ptr<HipFirewall>& each) {
+            return each->IsListed(HitOf(1));
+        };
+        if (m_revokedAt && !m_cutOff && std::ranges::none_of(m_wlan.firewalls, listed))
+        {
+            m_cutOff = Milliseconds(Simulator::Now() - *m_revokedAt);
+        }
+    }
+
+    void Start()
+    {
+        m_began = Simulator::Now();
+        m_syncs = 0;
+        if (m_settings.Is("wlan.subscribed", "late"))
+        {
+            Subscribe();
+        }
+        const UintegerValue segment(SetUpTcp(m_settings));
+        for (uint32_t i = 1; i <= m_clients.size(); ++i)
+        {
+            m_clients[i - 1].router = (i - 1) % m_wlan.firewalls.size();
+            m_bed.GetLink(m_clients[i - 1].router).Attach(i);
+            const auto port = static_cast<uint16_t>(FIRST_PORT + i);
+            const auto sink = PacketSinkHelper("ns3::TcpSocketFactory",
+                                               SocketAddress(m_wlan.serverAddress, port, true))
+                                  .Install(m_wlan.server);
+            Connect<Ptr<const Packet>, const Address&>(
+                sink.Get(0),
+                "Rx",
+                [this, i](const Ptr<const Packet>& data, const Address&) {
+                    Received(m_clients[i - 1], data->GetSize());
+                });
+            BulkSendHelper sender("ns3::TcpSocketFactory",
+                                  SocketAddress(m_wlan.serverAddress, port));
+            sender.SetAttribute("SendSize", segment);
+            Client& client = m_clients[i - 1];
+            client.sender =
+                DynamicCast<BulkSendApplication>(sender.Install(m_bed.GetNode(i)).Get(0));
+            // Its socket is there once it has started.
+            Simulator::Schedule(NanoSeconds(1), [&client] {
+                Connect<SequenceNumber32, SequenceNumber32>(
+                    client.sender->GetSocket(),
+                    "HighestSequence",
+                    [&client](const SequenceNumber32& before, const SequenceNumber32& after) {
+                        client.sent += after - before;
+                    });
+            });
+        }
+        // By then HIP and TCP have given up.
+        m_deadline = Simulator::Schedule(Minutes(3), [this] { Finish("no data arrived"); });
+    }
+
+    /// The clock starts with the first data, which it does not count.
+    void Received(Client& client, uint32_t bytes)
+    {
+        const Time now = Simulator::Now();
+        m_bytes += m_connect ? bytes : 0;
+        client.delivered += bytes;
+        if (client.delivered > client.sentAtMove)
+        {
+            client.carried.insert(client.router);
+        }
+        if (m_moves > 0 && client.heardAt)
+        {
+            m_silence = std::max(m_silence.value_or(0), Milliseconds(now - *client.heardAt));
+        }
+        client.heardAt = now;
+        if (m_connect)
+        {
+            return;
+        }
+        m_connect = Milliseconds(now - m_began);
+        m_deadline.Cancel();
+        m_bed.RestartClock();
+        const Time duration = m_settings.Span("duration");
+        const Time dwell = m_settings.Span("wlan.dwell");
+        for (Time at = dwell;
+             !dwell.IsZero() && m_wlan.firewalls.size() > 1 && at + (dwell / 2) <= duration;
+             at += dwell)
+        {
+            Simulator::Schedule(at, [this] { Roam(); });
+        }
+        if (!m_settings.Is("wlan.revoke", "never"))
+        {
+            Simulator::Schedule(m_settings.Span("wlan.revoke"), [this] {
+                m_revokedAt = Simulator::Now();
+                m_wlan.coordinator->Revoke(HitOf(1));
+            });
+        }
+        Simulator::Schedule(duration, [this] { Conclude(); });
+    }
+
+    void Roam()
+    {
+        ++m_moves;
+        for (uint32_t i = 1; i <= m_clients.size(); ++i)
+        {
+            Client& client = m_clients[i - 1];
+            m_bed.GetLink(client.router).Detach(i);
+            client.router = (client.router + 1) % m_wlan.firewalls.size();
+            client.sentAtMove = client.sent;
+            Simulator::Schedule(m_settings.Span("handover.gap"),
+                                [this, i, &client] { m_bed.GetLink(client.router).Attach(i); });
+        }
+    }
+
+    void Conclude()
+    {
+        const auto silent = [](const Client& client) {
+            return client.delivered <= client.sentAtMove;
+        };
+        std::any_of(m_clients.begin() + (m_revokedAt ? 1 : 0), m_clients.end(), silent)
+            ? Finish("a connection carried no data after the last move")
+            : Finish({});
+    }
+
+    void Finish(const std::optional<std::string>& failure)
+    {
+        Record& record = m_result.record;
+        m_bed.AddCommonColumns(record, !failure);
+        const Client& first = m_clients[0];
+        const double mbps =
+            static_cast<double>(m_bytes) * 8e-6 / m_settings.Span("duration").GetSeconds();
+        record.Add("goodput_mbps", m_connect ? std::optional(mbps) : std::nullopt)
+            .Add("connect_ms", m_connect)
+            .Add("moves", m_moves)
+            .Add("routers_used", first.carried.size())
+            .Add("interruption_ms", failure ? std::nullopt : m_silence)
+            .Add("cutoff_ms", m_cutOff)
+            .Add("revoked_data_ms",
+                 m_revokedAt && first.heardAt
+                     ? std::optional(Milliseconds(std::max(Time(), *first.heardAt - *m_revokedAt)))
+                     : std::nullopt)
+            .Add("router_utilisation", m_bed.Utilisation("router"))
+            .Add("firewall_drops", m_drops)
+            .Add("syncs", m_syncs)
+            .Add("failure", failure);
+        if (m_detail)
+        {
+            m_result.charges = m_bed.Charges();
+        }
+        Simulator::Stop();
+    }
+
+    const Settings& m_settings;
+    bool m_detail;
+    std::vector<Client> m_clients;
+    Wlan m_wlan;
+    Testbed m_bed;
+    std::set<const HipFirewall*> m_synchronised;
+    Time m_began;
+    EventId m_deadline;
+    std::optional<double> m_connect;
+    std::optional<Time> m_revokedAt;
+    std::optional<double> m_cutOff;
+    std::optional<double> m_silence;
+    uint64_t m_bytes = 0;
+    uint64_t m_moves = 0;
+    uint64_t m_drops = 0;
+    uint64_t m_syncs = 0;
+    Result m_result;
+};
+
+} // namespace
+
+Result
+RunWlanAccess(const Settings& settings, const RunOptions& options)
+{
+    return WlanAccess(settings, options).Run();
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-lowpan-channel.h"
+
+#include "ns3/lr-wpan-mac-header.h"
+#include "ns3/lr-wpan-spectrum-signal-parameters.h"
+#include "ns3/node.h"
+#include "ns3/packet-burst.h"
+#include "ns3/simulator.h"
+
+namespace ns3::hipsec
+{
+
+void
+LowpanChannel::Watch(const std::vector<Ptr<lrwpan::LrWpanNetDevice>>& radios)
+{
+    using Trace = Callback<void, Ptr<const Packet>>;
+    m_radios = radios;
+    for (size_t i = 0; i < radios.size(); ++i)
+    {
+        const auto mac = radios[i]->GetMac();
+        m_byAddress[mac->GetShortAddress()] = i;
+        mac->TraceConnectWithoutContext("MacTxEnqueue", Trace([this, i](const Ptr<const Packet>&) {
+                                            ++m_queued[i];
+                                            Listen(i);
+                                        }));
+        mac->TraceConnectWithoutContext("MacTxDequeue", Trace([this, i](const Ptr<const Packet>&) {
+                                            if (--m_queued[i] == 0)
+                                            {
+                                                m_queued.erase(i);
+                                            }
+                                        }));
+    }
+}
+
+void
+LowpanChannel::StartTx(Ptr<SpectrumSignalParameters> params)
+{
+    const Time now = Simulator::Now();
+    std::erase_if(m_inAir, [&](const Frame& frame) { return frame.end <= now; });
+    lrwpan::LrWpanMacHeader header;
+    (*DynamicCast<lrwpan::LrWpanSpectrumSignalParameters>(params)->packetBurst->Begin())
+        ->PeekHeader(header);
+    // An acknowledgement has no address, but whoever awaits it still has the frame queued.
+    const auto to =
+        header.IsData() ? m_byAddress.find(header.GetShortDstAddr()) : m_byAddress.end();
+    m_inAir.push_back({params,
+                       now + params->duration,
+                       to == m_byAddress.end() ? std::nullopt : std::optional(to->second)});
+    for (size_t i = 0; header.IsData() && to == m_byAddress.end() && i < m_radios.size(); ++i)
+    {
+        Listen(i); // a broadcast
+    }
+    for (const auto& [radio, count] : m_queued)
+    {
+        Listen(radio);
+    }
+    for (const Frame& frame : m_inAir)
+    {
+        frame.addressee ? Listen(*frame.addressee) : void();
+    }
+}
+
+void
+LowpanChannel::Listen(size_t radio)
+{
+    const Ptr<lrwpan::LrWpanPhy> phy = m_radios[radio]->GetPhy();
+    for (Frame& frame : m_inAir)
+    {
+        const Time left = frame.end - Simulator::Now();
+        if (!left.IsStrictlyPositive() || frame.signal->txPhy == phy ||
+            !frame.heardBy.insert(radio).second)
+        {
+            continue;
+        }
+        const Ptr<MobilityModel> from = frame.signal->txPhy->GetMobility();
+        const double gainDb = m_propagationLoss->CalcRxPower(0, from, phy->GetMobility());
+        if (-gainDb <= m_maxLossDb)
+        {
+            const Ptr<SpectrumSignalParameters> signal = frame.signal->Copy();
+            signal->duration = left;
+            *signal->psd *= std::pow(10, gainDb / 10);
+            Simulator::ScheduleWithContext(m_radios[radio]->GetNode()->GetId(),
+                                           m_propagationDelay->GetDelay(from, phy->GetMobility()),
+                                           &lrwpan::LrWpanPhy::StartRx,
+                                           phy,
+                                           signal);
+        }
+    }
+}
+
+std::size_t
+LowpanChannel::GetNDevices() const
+{
+    return m_radios.size();
+}
+
+Ptr<NetDevice>
+LowpanChannel::GetDevice(std::size_t i) const
+{
+    return m_radios.at(i);
+}
+
+void
+LowpanChannel::DoDispose()
+{
+    m_radios.clear();
+    m_inAir.clear();
+    SpectrumChannel::DoDispose();
+}
+
+} // namespace ns3::hipsec

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef HIPSEC_LOWPAN_CHANNEL_H
+#define HIPSEC_LOWPAN_CHANNEL_H
+
+#include "ns3/lr-wpan-net-device.h"
+#include "ns3/spectrum-channel.h"
+
+#include <list>
+#include <map>
+#include <set>
+
+namespace ns3::hipsec
+{
+
+/**
+ * A channel for many 802.15.4 radios, of which few are at work at once. A frame reaches only those
+ * that have something to send or are being sent to; one that becomes so gets the rest of the
+ * frames that are in the air. The others would only have overheard it.
+ */
+class LowpanChannel : public SpectrumChannel
+{
+  public:
+    /// Once the radios have their addresses.
+    void Watch(const std::vector<Ptr<lrwpan::LrWpanNetDevice>>& radios);
+
+    void StartTx(Ptr<SpectrumSignalParameters> params) override;
+    std::size_t GetNDevices() const override;
+    Ptr<NetDevice> GetDevice(std::size_t i) const override;
+
+    // Watch has them all.
+    void AddRx(Ptr<SpectrumPhy> /*phy*/) override
+    {
+    }
+
+    void RemoveRx(Ptr<SpectrumPhy> /*phy*/) override
+    {
+    }
+
+  protected:
+    void DoDispose() override;
+
+  private:
+    struct Frame
+    {
+        Ptr<SpectrumSignalParameters> signal;
+        Time end;
+        std::optional<size_t> addressee;
+        std::set<size_t> heardBy{};
+    };
+
+    void Listen(size_t radio);
+
+    std::vector<Ptr<lrwpan::LrWpanNetDevice>> m_radios;
+    std::map<Mac16Address, size_t> m_byAddress;
+    std::map<size_t, size_t> m_queued; ///< frames, by radio
+    std::list<Frame> m_inAir;
+};
+
+} // namespace ns3::hipsec
+
+#endif // HIPSEC_LOWPAN_CHANNEL_H
