@@ -35,7 +35,7 @@ ping.Install(phone)
 
 def report():
     cpu = phone.GetObject[ns.DeviceCpu]()
-    print(f"the phone's operations took {cpu.GetOperationMillijoules():.1f} mJ")
+    print(f"the phone's operations took {cpu.GetOperationMillijoules().value():.1f} mJ")
 
 
 ns.At(ns.Seconds(9), report)

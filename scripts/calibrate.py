@@ -261,23 +261,15 @@ class Model:
             texts[figure.file] = figure.put(texts[figure.file], value)
         return texts
 
-    def _copy(self, name: str, texts: Mapping[str, str]) -> str:
-        """Profiles are read once for each path. A donor that is being fitted is copied too."""
-        text = re.sub(
-            r'(?<=donor = ")[^"]+',
-            lambda donor: self._copy(donor[0], texts) if donor[0] in texts else donor[0],
-            texts[name],
-        )
-        copy = self.folder / f"{name}-{hash(text)}.toml"
-        copy.write_text(text)
-        return str(copy)
-
     def simulate(self, fit: Fit) -> float:
         study = dict(fit.study)
         texts = self.texts()
         for role in ("initiator", "responder", "router"):
             if (name := str(study.get(role))) in texts:
-                study[role] = self._copy(name, texts)
+                # Profiles are read once for each path.
+                copy = self.folder / f"{name}-{hash(texts[name])}.toml"
+                copy.write_text(texts[name])
+                study[role] = str(copy)
         for figure, value in self.values.items():
             if figure.file == LINKS and "link.kind" in study:
                 study["link." + figure.key.removesuffix("_us")] = f"{value:.4g}us"

@@ -72,7 +72,7 @@ def about_runs(groups: Groups) -> Iterator[str]:
 
 def _about_networks(groups: Groups) -> Iterator[str]:
     if len({g["polynomial.degree"] for g in groups if g["protocol"] == "hip-polynomial"}) > 1:
-        yield "a polynomial was timed at one degree, which is not published, so only share_bytes follows polynomial.degree"
+        yield "polynomials were timed at one unpublished degree, so only share_bytes follows theirs"
     for group in (group for group in groups if group["experiment"] == "sensor-network"):
         if group["protocol"] != "none" and 0 in group.column("rekeys"):
             yield "no node rekeyed within duration, so lifetime_h leaves that cost out"

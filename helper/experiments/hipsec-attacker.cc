@@ -18,6 +18,7 @@ namespace
 using hip::Param;
 
 constexpr uint16_t OWN_PORT = 49500;
+constexpr size_t MOST_IN_HAND = 1024;
 
 } // namespace
 
@@ -123,13 +124,27 @@ Attacker::AnswerR1(const Bytes& bytes)
     {
         return;
     }
-    const auto i2 = std::make_shared<Bytes>();
-    m_node->GetObject<DeviceCpu>()->Submit({[this, r1, i2] {
-                                                *i2 = ForgeI2(r1);
-                                                return m_meter.TakeWork();
-                                            },
-                                            [this, i2](const DeviceCpu::Report&) { Send(*i2); },
-                                            {}});
+    m_inHand.emplace(r1.Get(Param::Puzzle)[0], r1);
+    if (m_inHand.size() > MOST_IN_HAND)
+    {
+        m_inHand.erase(std::prev(m_inHand.end()));
+    }
+    AnswerEasiest();
+}
+
+void
+Attacker::AnswerEasiest()
+{
+    if (m_inHand.empty() || std::exchange(m_working, true))
+    {
+        return;
+    }
+    const Bytes i2 = ForgeI2(m_inHand.extract(m_inHand.begin()).mapped());
+    m_node->GetObject<DeviceCpu>()->Execute(m_meter.TakeWork(), [this, i2] {
+        Send(i2);
+        m_working = false;
+        AnswerEasiest();
+    });
 }
 
 // With the responder's own values, which are valid, so that only the MAC gives it away.

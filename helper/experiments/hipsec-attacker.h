@@ -29,6 +29,7 @@ class Attacker
     void Open();
     void Send(const Bytes& message);
     void AnswerR1(const Bytes& bytes);
+    void AnswerEasiest();
     Bytes ForgeI2(const hip::Message& r1);
     Bytes MakeInit(uint64_t spi, ByteView cookieNotice) const;
     void ReturnCookie(const Bytes& bytes);
@@ -46,6 +47,8 @@ class Attacker
     Bytes m_firstMessage;
     std::optional<UdpPort> m_port;
     uint64_t m_sent = 0;
+    std::multimap<uint8_t, hip::Message> m_inHand; ///< R1s, by difficulty
+    bool m_working = false;
 };
 
 } // namespace ns3::hipsec

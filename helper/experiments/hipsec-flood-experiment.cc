@@ -17,6 +17,8 @@ namespace ns3::hipsec
 namespace
 {
 
+constexpr int SAMPLES = 1000;
+
 class Flood
 {
   public:
@@ -77,6 +79,13 @@ class Flood
             for (uint32_t i = 0; i < m_clients.size(); ++i)
             {
                 Simulator::Schedule(m_interval * phases.Uniform(), [this, i] { Try(i); });
+            }
+            const auto hip = DynamicCast<HipProtocol>(m_bed.Manager(0));
+            for (int i = 0; hip && i < SAMPLES; ++i)
+            {
+                Simulator::Schedule(m_duration * i / SAMPLES, [this, hip] {
+                    m_puzzleBits = m_puzzleBits.value_or(0) + hip->GetPuzzleDifficulty();
+                });
             }
             Simulator::Schedule(m_duration, [this] { MeasureResponder(); });
         });
@@ -149,12 +158,12 @@ class Flood
         {
             sent += attacker.Sent();
         }
-        const auto hip = DynamicCast<HipProtocol>(m_bed.Manager(0));
         record.Add("attack_packets", sent)
             .Add("responder_utilisation", m_bed.Utilisation("responder"))
             .Add("responder_drops", m_drops)
             .Add("responder_battery_h", m_bed.BatteryHours(0))
-            .Add("puzzle_bits", hip ? std::optional(hip->GetPuzzleDifficulty()) : std::nullopt);
+            .Add("puzzle_bits",
+                 m_puzzleBits ? std::optional(*m_puzzleBits / SAMPLES) : std::nullopt);
         if (m_detail)
         {
             m_result.charges = m_bed.Charges();
@@ -177,6 +186,7 @@ class Flood
     uint64_t m_tries = 0;
     uint64_t m_underWay = 0;
     uint64_t m_drops = 0;
+    std::optional<double> m_puzzleBits; ///< summed
     std::vector<double> m_latencies;
     Result m_result;
 };

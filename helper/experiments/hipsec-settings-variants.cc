@@ -122,6 +122,9 @@ Settings::ResolveNetwork(const Given& given)
         hosts = Count("wlan.clients") + Count("wlan.routers") + 1;
     }
     Resolve("hip.merkle_leaves", Text(std::max(256U, std::bit_ceil(hosts + 1))));
+    RefuseIf(IsHip() && Flag("hip.merkle") && Count("hip.merkle_leaves") <= hosts,
+             "hip.merkle_leaves",
+             Text("give at least ", hosts + 1, ", one for each node"));
 }
 
 void

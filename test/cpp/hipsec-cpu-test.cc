@@ -41,7 +41,7 @@ struct Device
                             essential});
     }
 
-    SimulationScope scope{1, 1};
+    SimulationScope scope{1, 1, nullptr};
     Ptr<DeviceCpu> cpu;
     std::vector<int64_t> starts;
 };
@@ -90,7 +90,7 @@ HIPSEC_TEST(BackgroundLoadStretchesTimeButNotEnergy)
 
 HIPSEC_TEST(HelpersSayWhatIsMissing)
 {
-    const SimulationScope scope(1, 1);
+    const SimulationScope scope(1, 1, nullptr);
     const NodeContainer nodes(1);
     CHECK(Contains(Thrown<InputError>([&] { HipHelper().Install(nodes); }), "DeviceProfileHelper"));
     CHECK(

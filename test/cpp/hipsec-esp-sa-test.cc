@@ -30,10 +30,18 @@ DropOf(InboundSa& sa, Meter& meter, Bytes packet)
     return reason != nullptr ? std::optional(*reason) : std::nullopt;
 }
 
+Algorithms
+KeyedSuites()
+{
+    Algorithms suites = Catalogue::Builtin().All({AlgorithmKind::EspSuite});
+    std::erase(suites, &Named("none"));
+    return suites;
+}
+
 HIPSEC_TEST(NoChangeOrCutGoesUnnoticed)
 {
     Meter meter(NewProvider("model", 1));
-    const Algorithms suites = Catalogue::Builtin().All({AlgorithmKind::EspSuite});
+    const Algorithms suites = KeyedSuites();
     for (size_t turn = 0; turn < 2 * suites.size(); ++turn)
     {
         const Algorithm* suite = suites[turn / 2];
@@ -94,7 +102,7 @@ HIPSEC_TEST(ExtendedSequenceNumbersCarryOnPastFourBillion)
 {
     Meter meter(NewProvider("real", 1));
     constexpr uint64_t START = UINT32_MAX - 2ULL;
-    for (const Algorithm* suite : Catalogue::Builtin().All({AlgorithmKind::EspSuite}))
+    for (const Algorithm* suite : KeyedSuites())
     {
         OutboundSa outbound(KeysOf(*suite, true), START);
         InboundSa inbound(KeysOf(*suite, true), ReplayWindow(64, START));

@@ -206,5 +206,19 @@ HIPSEC_TEST(ModpPrimesStandInTheRfcs)
     }
 }
 
+HIPSEC_TEST(CmacOfRfc4493)
+{
+    NEEDS_SHARED();
+    const Bytes key = Section(4493, "4.  Test Vectors").Hex("K ");
+    for (const char* example :
+         {"Example 2: len = 16\n", "Example 3: len = 40\n", "Example 4: len = 64\n"})
+    {
+        const Section section(4493, example);
+        CHECK(symmetric::Hmac(Named("aes128-cmac"), key, section.Hex("M ")) ==
+                  section.Hex("AES-CMAC"),
+              example);
+    }
+}
+
 } // namespace
 } // namespace ns3::hipsec::test

@@ -84,7 +84,7 @@ struct Star
         Simulator::Run();
     }
 
-    SimulationScope scope{1, 1};
+    SimulationScope scope{1, 1, nullptr};
     NodeContainer hosts;
     NodeContainer router{1};
 };

@@ -23,6 +23,7 @@ def launch(root, *arguments, **options):
         ("ike-busy-cpu", "slowest job took .1"),
         ("hip-ping", "4 packets transmitted, 4 received"),
         ("ike-throughput", r"^(\d{4}) of \1 packets arrived"),
+        ("hip-firewall", "5 packets transmitted, 3 received"),
         ("hip-handover", "2000000 of 2000000 bytes arrived"),
         ("cls-enrolment", r"at 10 s it took 5\d\d ms\n.*\nat 200 s it took [7-9]\d\d ms"),
     ],
@@ -47,6 +48,7 @@ def test_bad_input_to_a_program_is_no_abort(root):
     assert "unknown algorithm 'rsa-1'" in done.stderr
 
 
+@pytest.mark.filterwarnings("ignore:.*has no effect")
 def test_studies(root):
     for study in (root / "examples/studies").glob("*.toml"):
         assert hipsec.run(study, runs=1, jobs=2).ok.any()

@@ -56,6 +56,12 @@ def test_lines_and_stacks_show_the_means_of_the_runs_that_succeeded(runs, tmp_pa
     assert sorted(row[-1] for block in stacked for row in block) == pytest.approx(sorted(means))
 
 
+def test_several_columns_get_a_chart_each(runs, tmp_path):
+    shown = words(hipsec.plot(runs, tmp_path / "f", y=["handshake_ms", "bytes"]))
+    assert {"Handshake time (ms)", "Traffic (bytes)"} <= set(shown)
+    assert shown.count("Packet loss (%)") == 1
+
+
 def test_only_estimates_are_marked(tmp_path):
     for auth, marked in (("rsa-1024", False), ("cls-160", True)):
         runs = hipsec.run(

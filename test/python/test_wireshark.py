@@ -138,6 +138,15 @@ def test_ikev2_and_its_esp_decrypt_with_our_keys_across_rekeys(cli, tmp_path, se
     assert not tshark(tmp_path, row, "frame.number", where=wrong)
 
 
+@pytest.mark.parametrize("protocol", ["hip-polynomial", "hip-dex", "lhip"])
+def test_the_variants_are_framed_as_hip_and_their_esp_decrypts(cli, tmp_path, protocol):
+    settings = [f"protocol={protocol}", "experiment=ping", "ping.count=2", "hip.merkle=false"]
+    [row] = cli.rows("run", *settings, "--pcap", tmp_path)
+    packets = tshark(tmp_path, row, "hip.packet_type", "hip.checksum.status", where="hip")
+    assert packets == [[kind, "1"] for kind in "1234"]
+    assert len(tshark(tmp_path, row, "icmp.type", where="esp && icmp")) == 4
+
+
 def test_dns_and_ocsp_are_what_others_read(cli, tmp_path):
     cold = ["run", "protocol=ikev2", "enrolment=cold", "crypto=real", "--pcap", tmp_path]
     [row] = cli.rows(*cold, "auth=cls-bound-256")

@@ -33,7 +33,7 @@ def study_for(changes: Study) -> Study:
 
 def _case_for(auth: str) -> dict[str, list[str]]:
     """With the weakest curve, from ECDH-192 up, that does not lower the scheme's level."""
-    level = 0 if auth == "psk" else AUTH[auth]["security_bits"]
+    level = AUTH[auth]["security_bits"] if auth in AUTH and auth != "psk" else 0
     bits = next((bits for bits in (192, 224, 256, 384) if bits >= 2 * level), 521)
     return {"auth": [auth], "kex": [f"ecdh-{bits}"]}
 

@@ -41,6 +41,9 @@ class Entry:
 
     def signatures_are_estimated(self) -> bool:
         """Whether the device's own signing or verifying has bounds."""
+        if self.auth not in AUTH:  # a variant, which has none
+            whole = self.span("initiator_cpu_ms")
+            return bool(whole and whole[2] > 1.5 * whole[1])
         spans = [self.span(column) for column in OWN_COLUMNS[:2]]
         return any(span and span[2] > 1.001 * span[1] for span in spans)
 
@@ -73,7 +76,7 @@ def arrange(points: Sequence[Point], entries: Sequence[Entry]) -> list[Panel]:
         first = entry.runs
         conditions = [f"{first['security_bits']}-bit security", first["kex"]]
         conditions += [f"{key}={terminal.setting(first[key])}" for key in swept]
-        protocol = PROTOCOLS[first["protocol"]]
+        protocol = PROTOCOLS.get(first["protocol"]) or first["protocol"]
         panels.setdefault((protocol, ", ".join(conditions)), []).append(entry)
     protocols = list(dict.fromkeys(protocol for protocol, _ in panels))
     ordered = sorted(panels.items(), key=lambda item: protocols.index(item[0][0]))
@@ -88,8 +91,8 @@ def energy_column(panels: Sequence[Panel]) -> str:
 
 
 def family(auth: str) -> str:
-    name = AUTH[auth]["family"]
-    return "ECC" if name == "ecdsa" else name.upper()
+    name = AUTH[auth]["family"] if auth in AUTH else auth
+    return "ECC" if name == "ecdsa" else name.upper() if auth in AUTH else name
 
 
 def ranking(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:

@@ -88,7 +88,7 @@ def _plan(table: Mapping[str, object], folder: Path, duration: float | None) -> 
     settings["experiment"] = "load" if own["experiment"] == "load" else "ping"
     if duration is not None and own["experiment"] == "load":
         settings["duration"] = f"{duration:f}s"
-    if settings.get("protocol", study.KEYS["protocol"]["default"]).startswith("hip"):
+    if "hip" in settings.get("protocol", study.KEYS["protocol"]["default"]):
         settings.setdefault(*(("esp.mode", "tunnel") if real == "hosts" else ("esp.inner_ip", "6")))
 
     point = Point(settings, 1)
@@ -127,7 +127,7 @@ def _problems(plan: Plan, given: Mapping[str, str]) -> Iterator[str]:
         yield f"{plan.real}: that is the real peer, which takes no profile; name it as {other}"
 
     certified = protocol.startswith("ike") and plan.setting("auth") != "psk"
-    has_peer, is_hip = plan.real != "hosts", protocol.startswith("hip")
+    has_peer, is_hip = plan.real != "hosts", "hip" in protocol
     alone = has_peer and (own["experiment"] != "load" or plan.setting("load.clients") == "1")
     for prefix, applies, where in (
         ("hosts.", not has_peer, "without a [peer]"),
@@ -169,7 +169,7 @@ def _peer_problems(plan: Plan) -> Iterator[str]:
         yield f"peer.router={router}: the simulated link has {SIMULATED_LINK}; use another network"
     if plan.setting("enrolment") == "cold" or plan.setting("revocation") == "True":
         yield "enrolment, revocation: a real peer does not use the simulated servers; remove them"
-    if protocol.startswith("hip") and not own["peer.hit"]:
+    if "hip" in protocol and not own["peer.hit"]:
         yield "peer.hit is missing; give the HIT of the one peer that is authorised"
     if not protocol.startswith("ike") or own["peer.daemon"]:
         return

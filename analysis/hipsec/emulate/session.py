@@ -86,7 +86,7 @@ class Session:
     def _built(self, node: Record) -> None:
         plan, hosts = self._plan, self._hosts
         hosts.environment["HIPSEC_ADDRESS"] = node["address"]
-        if plan.setting("protocol").startswith("hip"):
+        if "hip" in plan.setting("protocol"):
             hosts.environment["HIPSEC_HIT"] = node["name"]
         for daemon in self._daemons:
             daemon.start(hosts)

@@ -85,7 +85,6 @@ def arrange(runs: pd.DataFrame, request: Request) -> Chart:
     if kind == "heat" and y and y[0] in frames.settings(runs) and not by:
         by, y = y[:1], y[1:]
     y = frames.numeric(runs, y or [frames.main(runs)], "--y")
-    kind = kind or ("stack" if len(y) > 1 else "")
     if len(y) > (MOST_SERIES if kind == "stack" else 1):
         raise InputError(f"--y: give one column, or up to {MOST_SERIES} with --kind stack")
     if len({*x, *by, *facet}) < len(x + by + facet):

@@ -39,9 +39,7 @@ def plot(
     folder: Folder,
     selection: Selection = None,
     x: Annotated[str | None, _option("KEY", "Along the horizontal axis.", "--x")] = None,
-    y: Annotated[
-        str | None, _option("COLUMN", "The result; A,B,C to stack several.", "--y")
-    ] = None,
+    y: Annotated[str | None, _option("COLUMN", "The result; A,B,C for several.", "--y")] = None,
     by: Annotated[str | None, _option("KEY", "The series, or a heat map's rows.")] = None,
     facet: Annotated[str | None, _option("KEY", "A panel for each value.")] = None,
     kind: Annotated[str | None, _option("NAME", "bars, stack, lines, cdf, box or heat.")] = None,

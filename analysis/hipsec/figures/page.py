@@ -67,6 +67,7 @@ class Drawing:
     grid: str = "ytics"
     height: float | None = None
     colours: Axis | None = None
+    names_x: bool = True  # or a drawing below it does
 
 
 def parse_width(given: str | float | None) -> float | None:
@@ -90,6 +91,7 @@ class Page:
     def __init__(self, width: float) -> None:
         self.width = width
         self.bottom = 0.04
+        self.tics_width = 0.0  # of the widest y axis, so that all line up
         self.lines: list[str] = []
 
     @staticmethod
@@ -158,19 +160,19 @@ class Page:
 
 def lay_out(page: Page, drawing: Drawing, titles: Sequence[str]) -> Iterator[str]:
     """The commands for its panels. All share their scales, so that they compare."""
-    page.legend(drawing.legend)
     across = panels_across(page.width, len(titles))
-    left = 0.14 + 0.16 * bool(drawing.y.label) + drawing.y.widest()
+    left = 0.14 + 0.16 * bool(drawing.y.label) + page.tics_width
     right = page.width - (0.48 + drawing.colours.widest() if drawing.colours else 0.12)
     step = (right - left + 0.14) / across
     inner = step - 0.14
     tall = drawing.height or min(2.0, max(1.25, (0.62 if len(titles) == 1 else 0.5) * inner))
     slanted = (drawing.x.widest() + 0.05) * len(drawing.x.tics) > inner
     below = 0.17 + 0.6 * drawing.x.widest() if slanted else 0.21
+    below = below if drawing.names_x else 0.08
     heads = [_wrapped(title, inner + 0.1) for title in titles]
     above = 0.06 + LINE * max(map(len, heads))
     first = page.bottom
-    yield "set multiplot; set border 3 front"
+    yield "set border 3 front"
     yield (
         f"set grid {drawing.grid} back lc rgb '#dddddd' lt 1 lw 0.5"
         if drawing.grid
@@ -183,7 +185,9 @@ def lay_out(page: Page, drawing: Drawing, titles: Sequence[str]) -> Iterator[str
             page.text(text, start + inner / 2, top - 0.1 - LINE * line, "center")
         page.bottom = top + tall + below
         yield page.margins(start, start + inner, top, top + tall)
-        yield drawing.x.commands("x", extra="rotate by 35 right" if slanted else "offset 0,0.3")
+        yield drawing.x.commands(
+            "x", drawing.names_x, "rotate by 35 right" if slanted else "offset 0,0.3"
+        )
         yield drawing.y.commands("y", column == 0, "offset 0.4,0")
         if drawing.colours:
             yield from _colour_box(drawing.colours, index, right + 0.08, top, tall)
@@ -195,11 +199,9 @@ def lay_out(page: Page, drawing: Drawing, titles: Sequence[str]) -> Iterator[str
         page.text(
             drawing.colours.label, page.width - 0.1, first + above + tall / 2, "center rotate by 90"
         )
-    if drawing.x.label:
+    if drawing.x.label and drawing.names_x:
         page.text(drawing.x.label, (left + right) / 2, page.bottom + LINE / 2, "center")
         page.bottom += LINE + 0.03
-    page.notes(drawing.notes)
-    yield "unset multiplot"
 
 
 def _colour_box(axis: Axis, panel: int, left: float, top: float, tall: float) -> Iterator[str]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from hipsec import gnuplot
+from hipsec import frames, gnuplot
+from hipsec._core import InputError
 from hipsec.figures import means, page, spreads, stack
-from hipsec.figures.chart import Chart, Request, arrange
+from hipsec.figures.chart import ALIASES, Chart, Request, arrange
 from hipsec.store.files import make_folder
 
 DRAW = {
@@ -19,21 +21,48 @@ DRAW = {
     "cdf": spreads.cdf,
     "stack": stack.stack,
 }
+MOST_CHARTS = 4
+STACKED_INCHES = 1.35
 MOST_IN_ONE_COLUMN = {"panels": 3, "bars": 30}
 
 
 def plot(runs: pd.DataFrame, request: Request, path: Path) -> tuple[Chart, list[Path]]:
+    """The chart that it returns is the first, with the columns and notes of all."""
     folder, name = gnuplot.stem(path)
     width = page.parse_width(request.width)
-    chart = arrange(runs, request)
-    width = width or _usual_width(chart)
+    charts = [arrange(runs, part) for part in _one_above_another(runs, request)]
+    sheet = page.Page(width or _usual_width(charts[0]))
     data = page.Data(name)
-    drawing = DRAW[chart.kind](chart, data, width / page.panels_across(width, len(chart.panels)))
-    drawing.notes += chart.notes
-    sheet = page.Page(width)
-    body = list(page.lay_out(sheet, drawing, list(map(chart.panels.caption, chart.panels.names))))
+    body, notes = ["set multiplot"], []
+    across = page.panels_across(sheet.width, len(charts[0].panels))
+    drawings = [DRAW[chart.kind](chart, data, sheet.width / across) for chart in charts]
+    sheet.tics_width = max(drawing.y.widest() for drawing in drawings)
+    sheet.legend(drawings[0].legend)
+    for chart, drawing in zip(charts, drawings, strict=True):
+        if len(charts) > 1:
+            drawing.height = drawing.height or STACKED_INCHES
+            drawing.names_x = chart is charts[-1] or chart.kind == "cdf"
+        body += page.lay_out(sheet, drawing, list(map(chart.panels.caption, chart.panels.names)))
+        notes += drawing.notes + chart.notes
+    sheet.notes(list(dict.fromkeys(notes)))
     make_folder(folder)
-    return chart, sheet.render(folder, name, data, body)
+    whole = replace(
+        charts[0],
+        y=[column for chart in charts for column in chart.y],
+        notes=list(dict.fromkeys(note for chart in charts for note in chart.notes)),
+    )
+    return whole, sheet.render(folder, name, data, [*body, "unset multiplot"])
+
+
+def _one_above_another(runs: pd.DataFrame, request: Request) -> list[Request]:
+    """Several columns get a chart each, unless they are to be stacked."""
+    names = frames.named(runs, request.y, "--y")
+    kind = (request.kind or "").lower()
+    if len(names) < 2 or ALIASES.get(kind, kind) in ("stack", "heat"):
+        return [request]
+    if len(names) > MOST_CHARTS:
+        raise InputError(f"--y: give at most {MOST_CHARTS} columns, or --kind stack")
+    return [replace(request, y=[name]) for name in names]
 
 
 def _usual_width(chart: Chart) -> float:
