@@ -59,7 +59,7 @@ UNITS = {
 }
 LABELS = {
     "handshake_ms": "Handshake time (ms)",
-    "ready_ms": "Time until ESP is ready (ms)",
+    "ready_ms": "ESP ready after (ms)",
     "bytes": "Traffic (bytes)",
     "rtt_ms": "Round trip (ms)",
     "first_rtt_ms": "First round trip (ms)",
@@ -68,7 +68,7 @@ LABELS = {
     "battery_h": "Battery life (h)",
     "join_ms": "Time until all have joined (ms)",
     "lifetime_h": "Network lifetime (h)",
-    "success_rate": "Share of honest clients served",
+    "success_rate": "Honest share served",
     "flood.rate": "Attack (first messages/s)",
     "polynomial.degree": "Degree t",
     "lost": "Lost pings",

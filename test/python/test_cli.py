@@ -179,9 +179,9 @@ def test_listings(cli):
 
 
 def test_the_manual_has_every_key_and_column(root):
-    manual = (root / "docs/studies.md").read_text()
+    manual = "".join(page.read_text() for page in (root / "docs").glob("*.md"))
     experiments = KEYS["experiment"]["words"]
-    for column in hipsec.run(experiment=experiments, duration="1s").columns:
+    for column in hipsec.run(experiment=experiments, duration="1s", sensor={"nodes": 2}).columns:
         generic = column.replace("initiator_", "ROLE_").replace("responder_", "ROLE_")
         assert f"`{column}`" in manual or f"`{generic}`" in manual
 

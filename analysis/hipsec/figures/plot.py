@@ -11,6 +11,7 @@ from hipsec import frames, gnuplot
 from hipsec._core import InputError
 from hipsec.figures import means, page, spreads, stack
 from hipsec.figures.chart import ALIASES, Chart, Request, arrange
+from hipsec.gnuplot import inches_of
 from hipsec.store.files import make_folder
 
 DRAW = {
@@ -31,7 +32,7 @@ def plot(runs: pd.DataFrame, request: Request, path: Path) -> tuple[Chart, list[
     folder, name = gnuplot.stem(path)
     width = page.parse_width(request.width)
     charts = [arrange(runs, part) for part in _one_above_another(runs, request)]
-    sheet = page.Page(width or _usual_width(charts[0]))
+    sheet = page.Page(width or _usual_width(charts[0], len(charts)))
     data = page.Data(name)
     body, notes = ["set multiplot"], []
     across = page.panels_across(sheet.width, len(charts[0].panels))
@@ -40,7 +41,7 @@ def plot(runs: pd.DataFrame, request: Request, path: Path) -> tuple[Chart, list[
     sheet.legend(drawings[0].legend)
     for chart, drawing in zip(charts, drawings, strict=True):
         if len(charts) > 1:
-            drawing.height = drawing.height or STACKED_INCHES
+            drawing.height = drawing.height or max(STACKED_INCHES, inches_of(drawing.y.label))
             drawing.names_x = chart is charts[-1] or chart.kind == "cdf"
         body += page.lay_out(sheet, drawing, list(map(chart.panels.caption, chart.panels.names)))
         notes += drawing.notes + chart.notes
@@ -65,7 +66,10 @@ def _one_above_another(runs: pd.DataFrame, request: Request) -> list[Request]:
     return [replace(request, y=[name]) for name in names]
 
 
-def _usual_width(chart: Chart) -> float:
+def _usual_width(chart: Chart, count: int) -> float:
     bars = len(chart.cells) / len(chart.panels) if chart.kind in ("bars", "box") else 0
-    fits = len(chart.panels) <= MOST_IN_ONE_COLUMN["panels"] and bars <= MOST_IN_ONE_COLUMN["bars"]
+    fits = (
+        count * len(chart.panels) <= MOST_IN_ONE_COLUMN["panels"]
+        and bars <= MOST_IN_ONE_COLUMN["bars"]
+    )
     return page.WIDTHS["single" if fits else "double"]
