@@ -73,10 +73,20 @@ def about_runs(groups: Groups) -> Iterator[str]:
 def _about_networks(groups: Groups) -> Iterator[str]:
     if len({g["polynomial.degree"] for g in groups if g["protocol"] == "hip-polynomial"}) > 1:
         yield "polynomials were timed at one unpublished degree, so only share_bytes follows theirs"
-    for group in (group for group in groups if group["experiment"] == "sensor-network"):
-        if group["protocol"] != "none" and 0 in group.column("rekeys"):
-            yield "no node rekeyed within duration, so lifetime_h leaves that cost out"
-            break
+    if any(any(group.column("fell_back")) for group in groups):
+        yield "in some runs lhip found a HIT in use and fell back on full HIP; see fell_back"
+    sensors = [group for group in groups if group["experiment"] == "sensor-network"]
+    if any(_seconds(g, "duration") < _seconds(g, "sensor.interval") for g in sensors):
+        yield "duration is shorter than sensor.interval, so lifetime_h rests on chance; raise it"
+    keyed = [group for group in sensors if group["protocol"] != "none"]
+    if any(_seconds(g, "duration") < _seconds(g, "esp.rekey") for g in keyed):
+        yield "duration is shorter than esp.rekey, so lifetime_h miscounts the cost of rekeying"
+    if any(g["firewall.lookup"] == "sorted" and 0 in g.column("syncs") for g in groups):
+        yield "no router synchronised within duration, so its rules were never sorted"
+
+
+def _seconds(group: Runs, key: str) -> float:
+    return _core.parse_seconds(group[key]) or 0
 
 
 def about_protocols(groups: Groups) -> Iterator[str]:

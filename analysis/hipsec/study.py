@@ -156,12 +156,12 @@ class Study:
                 if values.isdisjoint(key["only_values"]):
                     wanted = " or ".join(key["only_values"])
                     messages.append(f"{key['name']} has no effect unless {other} is {wanted}")
-        for name in {"auth", "kex", "cipher"}.intersection(
+        for name in {"auth", "kex", "cipher", "stack", "enrolment"}.intersection(
             () if self.program else self.given_keys()
         ):
             given = (point for point in points if name in point.given)
             if all(point.record()[name] != point.given[name] != "auto" for point in given):
-                messages.append(f"{name} has no effect: these protocols have their own")
+                messages.append(f"{name} has no effect in these protocols")
         return messages
 
 

@@ -17,7 +17,7 @@ namespace
 
 using hip::Param;
 
-constexpr uint16_t OWN_PORT = 49500;
+constexpr uint16_t OWN_PORT = 49600;
 constexpr size_t MOST_IN_HAND = 1024;
 
 } // namespace

@@ -30,7 +30,7 @@ SetCommon(const Settings& s, KeyManagerHelper& helper)
     helper.SetAttribute("Certificates", StringValue(s.Get("certificates")));
     helper.SetAttribute("ChainDepth", UintegerValue(s.Count("chain_depth")));
     helper.SetAttribute("Revocation", BooleanValue(s.Flag("revocation")));
-    helper.SetAttribute("Enrolment", StringValue(s.Uses("auth") ? s.Get("enrolment") : "warm"));
+    helper.SetAttribute("Enrolment", StringValue(s.Get("enrolment")));
     helper.SetAttribute("Cautions", BooleanValue(false)); // said once for the whole study
     helper.SetAttribute("Crypto", StringValue(s.Get("crypto")));
     helper.SetAttribute("RetransmitTimeout", TimeValue(s.Span("retransmit.timeout")));
@@ -102,6 +102,12 @@ std::string
 GivesUp(const Settings& settings)
 {
     const bool polynomial = settings.Is("protocol", "hip-polynomial");
+    if (settings.Is("experiment", "wlan-access") && !settings.Is("wlan.client", "hip"))
+    {
+        return Text("authentication, confidentiality",
+                    settings.Is("wlan.client", "proxy") ? " (between client and router)"
+                                                        : ", forward secrecy");
+    }
     if (settings.Is("protocol", "none") || settings.Is("protocol", "lhip"))
     {
         const bool upgrades =

@@ -68,6 +68,11 @@ Settings::ResolveVariant()
                       " needs an algorithm here; see `hipsec algorithms`"));
         m_values[key] = replaced[key].empty() ? Get(key) : replaced[key];
     }
+    if (!Uses("auth")) // a daemon's overhead comes with signing
+    {
+        m_values["stack"] = "none";
+        m_values["enrolment"] = "warm";
+    }
     Resolve("hip.merkle", polynomial ? "true" : "false");
     RefuseIf(lhip && Flag("hip.merkle"),
              "hip.merkle",
@@ -90,7 +95,11 @@ Settings::ResolveNetwork(const Given& given)
     const bool radio = Is("link.kind", "wifi-g") || Is("link.kind", "lowpan");
     if (Is("experiment", "sensor-network"))
     {
-        Prefer(given, {{"initiator", "imote2"}, {"duration", Get("esp.rekey")}});
+        const char* cycle =
+            Span("sensor.interval") > Span("esp.rekey") ? "sensor.interval" : "esp.rekey";
+        // Many nodes that all repeat at DEX's pace fill the channel.
+        Prefer(given,
+               {{"initiator", "imote2"}, {"duration", Get(cycle)}, {"dex.interval", "backoff"}});
         // Its battery board takes three AAA cells.
         Prefer(given, {{"battery_mah", Is("initiator", "imote2") ? "1200" : "profile"}});
         auto paysToListen = [this](const char* role) {
@@ -109,6 +118,8 @@ Settings::ResolveNetwork(const Given& given)
     if (Is("experiment", "flood"))
     {
         hosts = Count("flood.clients");
+        // Or a client would still be solving for a try that it has given up.
+        Prefer(given, {{"hip.puzzle_lifetime", Get("flood.interval")}});
         RefuseIf(Is("protocol", "ikev1") && !Is("flood.kind", "i1") && !Is("flood.kind", "none"),
                  "flood.kind",
                  "ikev1 has no puzzle or cookie to answer; give i1");

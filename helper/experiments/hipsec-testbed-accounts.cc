@@ -77,6 +77,13 @@ Testbed::AddCommonColumns(Record& record, bool ok) const
 {
     m_report->AddColumns(record, ok);
     record.Add("gives_up", GivesUp(m_settings));
+    if (m_settings.Is("protocol", "lhip") && !m_settings.Uses("auth"))
+    {
+        const Usage usage = Cpus("responder")[0]->GetUsage();
+        record.Add("fell_back", std::ranges::any_of(usage.Charges(), [](const Charge& charge) {
+                       return charge.cost != nullptr && charge.work.operation == Operation::Shared;
+                   }));
+    }
 }
 
 std::vector<std::string>

@@ -404,6 +404,10 @@ Testbed::StartWhenReady(const std::function<void()>& start)
     {
         ChargeBattery(i);
     }
+    if (m_settings.Is("experiment", "flood"))
+    {
+        ChargeBattery(0);
+    }
     start();
 }
 

@@ -22,7 +22,7 @@ template <typename... Arguments, typename Function>
 void
 Connect(const Ptr<Object>& object, const std::string& source, Function function)
 {
-    object->TraceConnectWithoutContext(source, Callback<void, Arguments...>(function));
+    object->TraceConnectWithoutContext(source, Callback<void, Arguments...>(std::move(function)));
 }
 
 class Testbed;

@@ -163,6 +163,10 @@ class WlanAccess
         m_connect = Milliseconds(now - m_began);
         m_deadline.Cancel();
         m_bed.RestartClock();
+        for (const Ptr<DeviceCpu>& cpu : m_bed.Cpus("router"))
+        {
+            m_busyBefore.push_back(cpu->GetUsage().Total());
+        }
         const Time duration = m_settings.Span("duration");
         const Time dwell = m_settings.Span("wlan.dwell");
         for (Time at = dwell;
@@ -205,10 +209,33 @@ class WlanAccess
             : Finish({});
     }
 
+    std::optional<double> BusiestRouter() const
+    {
+        std::optional<double> most;
+        for (size_t i = 0; i < m_busyBefore.size(); ++i)
+        {
+            const Time busy = m_bed.Cpus("router")[i]->GetUsage().Total() - m_busyBefore[i];
+            most = std::max(most.value_or(0), SecondsOf(busy) / SecondsOf(m_bed.Elapsed()));
+        }
+        return most;
+    }
+
+    bool BatteryIsFlat() const
+    {
+        const NodeContainer clients = m_bed.GetNodes("initiator");
+        return std::any_of(clients.Begin(), clients.End(), [](const Ptr<Node>& node) {
+            return node->GetObject<DevicePower>()->GetFlatAt().has_value();
+        });
+    }
+
     void Finish(const std::optional<std::string>& failure)
     {
         Record& record = m_result.record;
         m_bed.AddCommonColumns(record, !failure);
+        if (m_settings.Is("wlan.client", "dmz"))
+        {
+            record.Set("security_bits", 0);
+        }
         const Client& first = m_clients[0];
         const double mbps =
             static_cast<double>(m_bytes) * 8e-6 / m_settings.Span("duration").GetSeconds();
@@ -222,7 +249,8 @@ class WlanAccess
                  m_revokedAt && first.heardAt
                      ? std::optional(Milliseconds(std::max(Time(), *first.heardAt - *m_revokedAt)))
                      : std::nullopt)
-            .Add("router_utilisation", m_bed.Utilisation("router"))
+            .Add("router_utilisation", BusiestRouter())
+            .Add("battery_flat", BatteryIsFlat())
             .Add("firewall_drops", m_drops)
             .Add("syncs", m_syncs)
             .Add("failure", failure);
@@ -240,6 +268,7 @@ class WlanAccess
     Testbed m_bed;
     std::set<const HipFirewall*> m_synchronised;
     Time m_began;
+    std::vector<Time> m_busyBefore; ///< of each router
     EventId m_deadline;
     std::optional<double> m_connect;
     std::optional<Time> m_revokedAt;

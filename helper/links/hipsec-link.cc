@@ -13,7 +13,15 @@
 #include "ns3/ipv6-l3-protocol.h"
 #include "ns3/ipv6-static-routing-helper.h"
 #include "ns3/ndisc-cache.h"
+#include "ns3/pointer.h"
+#include "ns3/queue-disc.h"
+#include "ns3/queue.h"
 #include "ns3/simulator.h"
+#include "ns3/traffic-control-layer.h"
+#include "ns3/txop.h"
+#include "ns3/wifi-mac-queue.h"
+#include "ns3/wifi-mac.h"
+#include "ns3/wifi-net-device.h"
 
 #include <cmath>
 #include <numbers>
@@ -168,6 +176,24 @@ Link::Detach(size_t i)
     auto down = [&](const auto& ip) { ip->SetDown(ip->GetInterfaceForDevice(device)); };
     m_settings.ipv6 ? down(device->GetNode()->GetObject<Ipv6>())
                     : down(device->GetNode()->GetObject<Ipv4>());
+    // What waits to be sent is lost with the link.
+    const auto waiting =
+        device->GetNode()->GetObject<TrafficControlLayer>()->GetRootQueueDiscOnDevice(device);
+    while (waiting && waiting->Dequeue())
+    {
+    }
+    if (const auto wifi = DynamicCast<WifiNetDevice>(device))
+    {
+        const auto queue = wifi->GetMac()->GetTxop()->GetWifiMacQueue();
+        while (const auto frame = queue->PeekFirstAvailable(0))
+        {
+            queue->Remove(frame);
+        }
+    }
+    else if (PointerValue queue; device->GetAttributeFailSafe("TxQueue", queue))
+    {
+        queue.Get<Queue<Packet>>()->Flush();
+    }
 }
 
 void

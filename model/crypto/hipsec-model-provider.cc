@@ -2,6 +2,7 @@
 
 #include "hipsec-model-provider.h"
 
+#include <bit>
 #include <cmath>
 
 namespace ns3::hipsec
@@ -198,7 +199,10 @@ ModelProvider::Solve(const Puzzle& puzzle, uint64_t maxAttempts)
 bool
 ModelProvider::Check(const Puzzle& puzzle, ByteView solution)
 {
-    return Equal(Solution(puzzle, solution.first(solution.size() / 2)), solution);
+    // A guess is right as often as with a real hash.
+    return Equal(Solution(puzzle, solution.first(solution.size() / 2)), solution) ||
+           std::countr_zero(SeededRandom(Concat({puzzle.prefix, solution})).Next()) >=
+               static_cast<int>(puzzle.difficulty);
 }
 
 } // namespace ns3::hipsec

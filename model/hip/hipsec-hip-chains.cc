@@ -146,7 +146,7 @@ HashChains::Receive(Meter& meter, const Message& packet)
             const Bytes element = m_acking.Take();
             m_ack.emplace(packet.Version(), Type::Update, packet.Receiver(), packet.Sender())
                 .Add(Param::ChainAck, element);
-            m_peerSigning = advanced;
+            m_peerSigning = std::move(advanced);
             m_preSignature = Copy(*mac);
         }
         reaction.ack = m_ack;

@@ -144,6 +144,7 @@ class HipCore : public Core
     Meter& m_meter;
     Hit m_hit;
     R1Maker m_r1;
+    Duration m_mayNotifyAt{};
     Hit m_server; ///< our rendezvous server, if we have one
     std::map<Hit, Association> m_associations;
 };

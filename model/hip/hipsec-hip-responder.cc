@@ -17,6 +17,25 @@ VariantFor(const Config& config, bool full)
     return config.variant == Variant::Lhip && full ? Variant::Standard : config.variant;
 }
 
+/// A signed NOTIFY costs more than the I2 that draws it.
+constexpr Duration BETWEEN_NOTICES = std::chrono::seconds(30);
+
+/// Whether a lightweight exchange from there must not replace it. One whose R2 may be lost can.
+bool
+IsContested(const Association* present, const Path& path)
+{
+    if (present == nullptr)
+    {
+        return false;
+    }
+    if (present->variant != Variant::Lhip)
+    {
+        return present->state <= State::Established;
+    }
+    return present->state == State::Established ||
+           (present->state == State::R2Sent && present->path.remote != path.remote);
+}
+
 /// The one entry of the initiator's list, which must be among ours.
 const Algorithm&
 Chosen(const Message& i2, Param type, const Algorithms& ours, Notice otherwise)
@@ -46,8 +65,7 @@ HipCore::ReceiveI1(Duration now, const Message& i1, const Path& arrival)
         throw Malformed("too many I1s from this address");
     }
     // Whoever claims a HIT that is in use has to prove it.
-    const bool full =
-        !i1.Find(Param::Lightweight) || (association != nullptr && association->IsOpen());
+    const bool full = !i1.Find(Param::Lightweight) || IsContested(association, path);
     Message r1 = m_r1.Make(now, i1, VariantFor(m_config, full));
     if (i1.Find(Param::From))
     {
@@ -65,7 +83,7 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
         throw Malformed("both are opening, and the peer is to respond");
     }
     const Variant variant = VariantFor(m_config, !i2.Find(Param::Anchors));
-    if (variant == Variant::Lhip && present != nullptr && present->IsOpen())
+    if (variant == Variant::Lhip && IsContested(present, datagram.path))
     {
         throw Malformed("the HIT is in use");
     }
@@ -77,6 +95,13 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
         throw Malformed("the I2 belongs to an earlier exchange");
     }
 
+    auto notify = [&](const Refusal& refusal) {
+        if (!m_config.Signs(variant) || now >= m_mayNotifyAt)
+        {
+            m_mayNotifyAt = now + BETWEEN_NOTICES;
+            SendNotify(i2.Sender(), datagram.path, refusal, variant);
+        }
+    };
     Association accepted;
     try
     {
@@ -84,12 +109,12 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
     }
     catch (const Refusal& refusal)
     {
-        SendNotify(i2.Sender(), datagram.path, refusal, variant);
+        notify(refusal);
         throw;
     }
     catch (const Malformed&)
     {
-        SendNotify(i2.Sender(), datagram.path, Refusal(Notice::InvalidSyntax), variant);
+        notify(Refusal(Notice::InvalidSyntax));
         throw;
     }
     accepted.path = datagram.path;

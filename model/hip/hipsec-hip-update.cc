@@ -8,6 +8,8 @@
 
 #include "hipsec-hip-core.h"
 
+#include <algorithm>
+
 namespace ns3::hipsec::hip
 {
 namespace

@@ -4,6 +4,7 @@
 
 #include "hipsec-hip-firewall.h"
 
+#include "ns3/hipsec-seed.h"
 #include "ns3/hipsec-text.h"
 #include "ns3/simulator.h"
 #include "ns3/udp-socket-factory.h"
@@ -111,7 +112,13 @@ HipFirewall::EndSync(const std::string& failure)
     m_timer.Cancel();
     if (!m_period.IsZero())
     {
-        const Time wait = m_syncBegan + (m_period * SHARE_OF_PERIOD) - Simulator::Now();
+        // Routers are not switched on together.
+        const double phase =
+            std::exchange(m_phased, true)
+                ? 1
+                : SeededRandom(RandomFor(Text("phase of node ", m_node->GetId()))->Take(8))
+                      .Uniform();
+        const Time wait = m_syncBegan + (m_period * (phase * SHARE_OF_PERIOD)) - Simulator::Now();
         m_timer = Simulator::Schedule(std::max(Time(), wait), &HipFirewall::BeginSync, this);
     }
     m_syncTrace(failure);

@@ -186,9 +186,11 @@ HipFirewall::Filter(const Ptr<NetDevice>& device,
         const auto summary = ip::Summary::Of(bytes);
         const IpAddress& to = summary.destination.address;
         const bool fromClient = IsAccess(device);
-        if (!to.IsRoutable() || m_tap->IsOwn(to) ||
-            !(fromClient || IsAccess(to.IsV4() ? DeviceTowards<Ipv4Header>(m_node, to.ToIpv4())
-                                               : DeviceTowards<Ipv6Header>(m_node, to.ToIpv6()))))
+        const bool passes = to.IsRoutable() && !m_tap->IsOwn(to);
+        const bool toClient =
+            passes && IsAccess(to.IsV4() ? DeviceTowards<Ipv4Header>(m_node, to.ToIpv4())
+                                         : DeviceTowards<Ipv6Header>(m_node, to.ToIpv6()));
+        if (!passes || (!fromClient && !toClient))
         {
             letIn();
             return;
@@ -197,7 +199,9 @@ HipFirewall::Filter(const Ptr<NetDevice>& device,
         if (const auto whole =
                 ours ? m_reassembly.Add(summary, bytes, letIn) : Reassembly::Whole{bytes, {letIn}})
         {
-            Submit(std::make_shared<Passage>(Passage{packet, summary, fromClient, *whole}), true);
+            Submit(
+                std::make_shared<Passage>(Passage{packet, summary, fromClient, toClient, *whole}),
+                true);
         }
     }
     catch (const Malformed&)
@@ -209,23 +213,33 @@ HipFirewall::Filter(const Ptr<NetDevice>& device,
 Inspector::Decision
 HipFirewall::Decide(const Passage& passage)
 {
+    // What goes from one client to another has to be let out, and then in.
+    const Inspector::Decision decision = Inspect(passage, passage.fromClient);
+    return decision.verdict == Verdict::Pass && passage.fromClient && passage.toClient
+               ? Inspect(passage, false)
+               : decision;
+}
+
+Inspector::Decision
+HipFirewall::Inspect(const Passage& passage, bool fromClient)
+{
     const Path path{{passage.summary.source.address}, {passage.summary.destination.address}};
     try
     {
         if (passage.summary.protocol == ip::HIP)
         {
-            return m_inspector->InspectHip(passage.fromClient, path, passage.whole.payload);
+            return m_inspector->InspectHip(fromClient, path, passage.whole.payload);
         }
         if (passage.summary.protocol == ip::ESP)
         {
-            return {m_inspector->InspectEsp(passage.fromClient, path, passage.whole.payload)};
+            return {m_inspector->InspectEsp(fromClient, path, passage.whole.payload)};
         }
     }
     catch (const Malformed&)
     {
         return {Verdict::Unreadable};
     }
-    const IpAddress& outside = (passage.fromClient ? path.remote : path.local).address;
+    const IpAddress& outside = (fromClient ? path.remote : path.local).address;
     const bool allowed = std::ranges::any_of(m_cleartext, [&](const Prefix& prefix) {
         return prefix.Contains(outside);
     });
@@ -249,12 +263,13 @@ HipFirewall::Submit(const std::shared_ptr<Passage>& passage, bool mayWait)
         return work;
     };
     auto done = [this, passage, decision, mayWait](const DeviceCpu::Report&) {
-        const auto& [packet, summary, fromClient, whole] = *passage;
+        const auto& [packet, summary, fromClient, toClient, whole] = *passage;
         const auto& [verdict, rewritten] = *decision;
         if (verdict != Verdict::Pass)
         {
-            if (!(mayWait && verdict == Verdict::Unlisted && summary.protocol == ip::HIP &&
-                  Demand(passage)))
+            const bool asks =
+                mayWait && verdict == Verdict::Unlisted && summary.protocol == ip::HIP;
+            if (!asks || !Demand(passage))
             {
                 m_dropTrace(packet, verdict);
             }

@@ -45,6 +45,7 @@ class HipFirewall : public Object
         Ptr<const Packet> packet;
         hipsec::ip::Summary summary;
         bool fromClient;
+        bool toClient;
         hipsec::middlebox::Reassembly::Whole whole;
     };
 
@@ -55,6 +56,7 @@ class HipFirewall : public Object
     bool IsAccess(const Ptr<NetDevice>& device) const;
     void Submit(const std::shared_ptr<Passage>& passage, bool mayWait);
     hipsec::middlebox::Inspector::Decision Decide(const Passage& passage);
+    hipsec::middlebox::Inspector::Decision Inspect(const Passage& passage, bool fromClient);
 
     // hipsec-hip-firewall-sync.cc
     void BeginSync();
@@ -68,6 +70,7 @@ class HipFirewall : public Object
     bool m_signatures{};
     bool m_challenge{};
     Time m_period;
+    bool m_phased = false;
     bool m_onDemand{};
     std::string m_provider;
 

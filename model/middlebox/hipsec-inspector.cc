@@ -5,6 +5,8 @@
 #include "ns3/hipsec-hip-auth.h"
 #include "ns3/hipsec-hip-identity.h"
 
+#include <algorithm>
+
 namespace ns3::hipsec::middlebox
 {
 namespace
@@ -43,16 +45,18 @@ Inspector::InspectHip(bool fromClient, const Path& path, ByteView bytes)
     {
         return {verdict};
     }
-    if (const auto field = message.Find(Param::EspInfo))
+    const Type type = message.GetType();
+    const bool announces = type == Type::I2 || type == Type::R2 || type == Type::Update;
+    if (const auto field = message.Find(Param::EspInfo); field && announces)
     {
         const auto info = hip::EspInfo::Parse(*field);
         Learn(key, !fromClient, info.oldSpi);
         Learn(key, !fromClient, info.newSpi);
     }
-    const Type type = message.GetType();
-    const bool opens = type == Type::R1 || type == Type::I2;
-    if (!m_challenge || fromClient ||
-        !(opens || (type == Type::Update && Open(key).answered.empty())))
+    const bool challenges = m_challenge && !fromClient &&
+                            (type == Type::R1 || type == Type::I2 ||
+                             (type == Type::Update && Open(key).answered.empty()));
+    if (!challenges)
     {
         return {Verdict::Pass};
     }
@@ -71,7 +75,6 @@ Inspector::InspectHip(bool fromClient, const Path& path, ByteView bytes)
 Verdict
 Inspector::CheckClient(const hip::Message& message, const AccessList::Rule& rule, const Key& key)
 {
-    static const Algorithms schemes = Catalogue::Builtin().All({AlgorithmKind::Signature});
     const Type type = message.GetType();
     if (!m_signatures || type == Type::I1)
     {
@@ -91,7 +94,10 @@ Inspector::CheckClient(const hip::Message& message, const AccessList::Rule& rule
         return Verdict::Unanswered;
     }
     if (rule.hostId.empty() ||
-        !hip::SignatureIsValid(m_meter, message, hip::ParseHostId(2, rule.hostId, schemes)))
+        !hip::SignatureIsValid(
+            m_meter,
+            message,
+            hip::ParseHostId(2, rule.hostId, Catalogue::Builtin().All({AlgorithmKind::Signature}))))
     {
         return Verdict::WrongSignature;
     }

@@ -7,6 +7,8 @@
 #include "ns3/hipsec-dealer.h"
 #include "ns3/hipsec-hip-identity.h"
 
+#include <algorithm>
+
 namespace ns3::hipsec::test
 {
 namespace

@@ -128,7 +128,7 @@ def test_a_token_stands_in_for_a_ca_that_is_down():
 
 def test_a_puzzle_stops_those_who_do_not_solve_it_and_a_filter_all():
     def flooded(kind, **hip):
-        return one(FLOOD, flood={"kind": kind, "rate": 200}, hip=hip)
+        return one(FLOOD, flood={"kind": kind, "rate": 400}, hip=hip)
 
     calm = flooded("none")
     for kind in ("i1", "bogus-i2"):
@@ -142,8 +142,8 @@ def test_a_puzzle_stops_those_who_do_not_solve_it_and_a_filter_all():
 
 
 def test_an_adaptive_puzzle_rises_only_under_attack():
-    flood = {"kind": ["none", "solver"], "rate": 100, "interval": "30s"}
-    study = FLOOD | {"attacker": "n810", "duration": "120s"}
+    flood = {"kind": ["none", "solver"], "rate": 200, "interval": "30s"}
+    study = FLOOD | {"attacker": "n810", "duration": "120s", "kex": "modp-1536"}
     calm, fixed, adapted = (
         hipsec.run(study, flood=flood, hip={"puzzle": 4, "puzzle_max": [20, 0]})
         .iloc[[0, 3, 2]]
@@ -151,6 +151,24 @@ def test_an_adaptive_puzzle_rises_only_under_attack():
     )
     assert calm["puzzle_bits"] == fixed["puzzle_bits"] == 4 < adapted["puzzle_bits"]
     assert adapted["responder_utilisation"] < 0.8 * fixed["responder_utilisation"]
+
+
+def test_a_guessed_solution_is_right_as_often_as_with_real_hashes():
+    flood = {"kind": "bogus-i2", "rate": 100}
+    runs = hipsec.run(FLOOD, flood=flood, hip={"puzzle": 2}, crypto=["model", "real"])
+    model, real = runs["responder_utilisation"]
+    assert model == pytest.approx(real, rel=0.2)
+
+
+def test_a_flood_ends_the_service_with_the_battery():
+    runs = hipsec.run(FLOOD, flood={"kind": "solver", "rate": 20}, battery_mah=[0.1, 1000])
+    assert list(runs["success_rate"] < 0.5) == [True, False]
+
+
+def test_a_client_is_silent_between_routers_and_a_legacy_one_is_unprotected():
+    assert one(WLAN, handover={"gap": "500ms"}, duration="6s")["interruption_ms"] > 500
+    row = one(WLAN, wlan={"client": "dmz"}, duration="1s")
+    assert (row["security_bits"], "confidentiality" in row["gives_up"]) == (0, True)
 
 
 def test_cookies_stop_only_those_who_do_not_return_them():
@@ -178,8 +196,9 @@ def test_a_revoked_client_is_cut_off_everywhere_within_the_period():
 
 def test_a_new_subscriber_waits_for_the_period_unless_routers_ask():
     study = WLAN | {"wlan.subscribed": "late", "duration": "1s", "wlan.routers": 1}
-    asking, waiting = hipsec.run(study, firewall={"on_demand": [True, False]})["connect_ms"]
-    assert asking < 500 < 4000 < waiting
+    runs = hipsec.run(study, firewall={"on_demand": [True, False]}, runs=4)
+    waiting, asking = runs.groupby("firewall.on_demand")["connect_ms"].mean()
+    assert asking < 500 < 2000 < waiting
     assert not one(study, wlan={"subscribed": "never"})["ok"]
 
 
