@@ -86,7 +86,7 @@ EspHelper::AddManualKeys(const ManualEnd& a,
                          EspMode mode,
                          bool extendedSequence)
 {
-    const Algorithm& suite = Catalogue::Builtin().Get(cipher, {AlgorithmKind::EspSuite});
+    const Algorithm& suite = Catalogue::Current().Get(cipher, {AlgorithmKind::EspSuite});
     for (const auto& [self, peer] : {std::pair{&a, &b}, std::pair{&b, &a}})
     {
         const SaKeys out = ReadKey(self->sendsWith, suite, extendedSequence);

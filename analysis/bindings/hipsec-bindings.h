@@ -25,6 +25,19 @@ ToDict(const ns3::hipsec::Record& record)
 }
 
 void BindEmulation(nanobind::module_& module);
+
+inline nanobind::list
+ToList(const std::vector<ns3::hipsec::Record>& records)
+{
+    nanobind::list list;
+    for (const auto& record : records)
+    {
+        list.append(ToDict(record));
+    }
+    return list;
+}
+
+void BindProfiles(nanobind::module_& module);
 void BindSchemes(nanobind::module_& module);
 
 #endif // HIPSEC_BINDINGS_H

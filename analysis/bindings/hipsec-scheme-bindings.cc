@@ -31,7 +31,7 @@ class Scheme
 {
   public:
     Scheme(const std::string& name, bool signs, std::optional<uint64_t> seed)
-        : m_algorithm(Catalogue::Builtin().Get(
+        : m_algorithm(Catalogue::Current().Get(
               name,
               {signs ? AlgorithmKind::Signature : AlgorithmKind::KeyExchange})),
           m_meter(MakeProvider(
@@ -40,6 +40,10 @@ class Scheme
                    : std::make_unique<SystemRandom>()))
     {
         Crypto().Require(m_algorithm);
+        if (!m_algorithm.parts.empty())
+        {
+            throw InputError(name + " is a hybrid; make one KeyExchange for each part");
+        }
     }
 
     std::string Name() const

@@ -175,14 +175,16 @@ class Profile:
     description: str
     library: str
     donor: str
+    clock_mhz: float | None
     power: dict[str, Any]
     costs: pd.DataFrame
 
 
-def profile(name: AnyPath) -> Profile:
-    """A built-in device, or a TOML or CSV file."""
+def profile(name: AnyPath, algorithms: AnyPath = "none") -> Profile:
+    """A built-in device, or a TOML or CSV file, which may price the schemes of `algorithms`."""
     import pandas as pd
 
+    _core.use_algorithms(os.fspath(algorithms))
     read: dict[str, Any] = dict(_core.profile(os.fspath(name)))
     read["costs"] = pd.DataFrame(read["costs"])
     return Profile(**read)
@@ -195,10 +197,11 @@ def profiles() -> pd.DataFrame:
     return pd.DataFrame(listings.profile_rows())
 
 
-def algorithms() -> pd.DataFrame:
+def algorithms(file: AnyPath = "none") -> pd.DataFrame:
     """The values of `auth` and `kex`, with their security levels and sizes."""
     import pandas as pd
 
+    _core.use_algorithms(os.fspath(file))
     return pd.DataFrame(_core.algorithms())
 
 

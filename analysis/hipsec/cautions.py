@@ -1,7 +1,8 @@
 """What a reader of results should be told before believing them."""
 
 import collections
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 
 from hipsec import _core
 from hipsec.runs import Groups, Runs
@@ -16,7 +17,7 @@ def _built_in(groups: Groups) -> Groups:
     return [group for group in groups if group["experiment"] in KEYS["experiment"]["words"]]
 
 
-def is_random(point: Runs) -> bool:
+def _is_random(point: Runs, varies: Callable[[str], set[str]]) -> bool:
     return (
         (point["protocol"] in KEYS["hip.puzzle"]["only_values"] and point["hip.puzzle"] > 0)
         or 0 < point["link.loss"] < 1
@@ -24,7 +25,13 @@ def is_random(point: Runs) -> bool:
         or point["link.kind"] not in ("ideal", "p2p")
         or point["load.rate"] not in (None, "saturate")
         or point["experiment"] in ("flood", "sensor-network")
+        or any(varies(point[role]) & {point["auth"], *point["kex"].split("+")} for role in ROLES)
     )
+
+
+def _varies(device: str) -> set[str]:
+    """The algorithms that have a cost with a distribution."""
+    return {cost["algorithm"] for cost in _core.profile(device)["costs"] if cost["distribution"]}
 
 
 def about_failures(groups: Groups) -> Iterator[str]:
@@ -50,8 +57,9 @@ def about_failures(groups: Groups) -> Iterator[str]:
 def about_runs(groups: Groups) -> Iterator[str]:
     yield from about_failures(groups)
     groups = _built_in(groups)
-    if any(len(group) == 1 and is_random(group) for group in groups):
-        yield "a single run of something random (puzzle, loss, radio or arrivals); add runs=100"
+    varies = functools.cache(_varies)
+    if any(len(group) == 1 and _is_random(group, varies) for group in groups):
+        yield "a single run of something random (puzzle, loss, radio, load or costs); add runs=100"
     if any(any(group.column("battery_flat")) for group in groups):
         yield "the initiator's battery ran out during a run, which stopped the node"
     yield from _about_networks(groups)

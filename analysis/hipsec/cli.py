@@ -1,5 +1,6 @@
 """The command line. Exit status: 0 done, 2 bad input, 1 anything else."""
 
+import io
 import itertools
 import json
 import signal
@@ -15,7 +16,9 @@ from hipsec._core import InputError
 from hipsec.compare import figure, plan, results, table
 from hipsec.emulate.command import WithCommand, emulate
 from hipsec.figures import command as presenting
+from hipsec.importing import command as profiles
 from hipsec.options import (
+    Algorithms,
     Arguments,
     Format,
     FormatOption,
@@ -47,8 +50,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-profile_app = typer.Typer(help="The devices and their costs.", no_args_is_help=True)
-app.add_typer(profile_app, name="profile")
+app.add_typer(profiles.app, name="profile")
 
 
 @app.callback(invoke_without_command=True)
@@ -142,22 +144,6 @@ for command in (presenting.plot, presenting.table, presenting.report):
 app.command(cls=WithCommand)(emulate)
 
 
-@profile_app.command("list")
-def profile_list(form: FormatOption = Format.TABLE) -> None:
-    """The built-in devices, and how many of their costs were measured."""
-    _list(listings.profile_rows(), form)
-
-
-@profile_app.command("show")
-def profile_show(
-    name: Annotated[str, typer.Argument(help="A built-in name, or a TOML or CSV file.")],
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Each cost of a device, with its basis and source."""
-    profile = _core.profile(name)
-    print_records(profile["costs"], form, lambda: listings.show_profile(profile))
-
-
 @app.command()
 def keys(
     arguments: Annotated[
@@ -170,8 +156,9 @@ def keys(
 
 
 @app.command()
-def algorithms(form: FormatOption = Format.TABLE) -> None:
+def algorithms(algorithms: Algorithms = "none", form: FormatOption = Format.TABLE) -> None:
     """The values of auth and kex, with their security levels and sizes."""
+    _core.use_algorithms(algorithms)
     _list([dict(entry) for entry in _core.algorithms()], form)
 
 
@@ -219,6 +206,8 @@ def _list(rows: list[Record], form: Format) -> None:
 def main() -> None:
     # Python would hold Ctrl-C back until a simulation returns.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         ours = itertools.takewhile(lambda a: a != "--" or "emulate" not in sys.argv, sys.argv[1:])
         if not all(argument.isprintable() for argument in ours):

@@ -66,7 +66,7 @@ def again(runs: pd.DataFrame, manifest: Record) -> Explanation:
     given = {key: frames.text(row[key]) for key in KEYS if key in row}
     point = Point(given, 1)
     identity = {"model": _core.model_version(), "program": None}
-    identity |= {"profiles": plans.profile_hashes(point.profiles())}  # type: ignore[dict-item]
+    identity |= {"profiles": plans.profile_hashes([point])}  # type: ignore[dict-item]
     for difference in writer.differences(manifest, identity):
         raise InputError(f"these are {difference}, so a run cannot be repeated; use `explain`")
     return worker.apart(_explain, point, int(row["run"]), runs.attrs["given"])

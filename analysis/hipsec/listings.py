@@ -89,7 +89,9 @@ def show_profile(profile: _core.Profile) -> None:
 def _bounds(cost: Record) -> str:
     low, high = cost["low_factor"], cost["high_factor"]
     if low == high:
-        return ""
+        least = f" from {number(cost['min_ms'], 3)}" if cost["min_ms"] else ""
+        deviation = f", sd {number(cost['sd_ms'], 2)}" if cost["sd_ms"] else ""
+        return f"{cost['distribution'] or ''}{least}{deviation}"
     if cost["ms_per_byte"]:
         return f"x{number(low, 2)} to x{number(high, 2)}"
     return f"{number(low * cost['time_ms'], 3)} to {number(high * cost['time_ms'], 3)}"

@@ -27,6 +27,9 @@ Arguments = Annotated[
         show_default=False,
     ),
 ]
+Algorithms = Annotated[
+    str, typer.Option(metavar="FILE", help="Schemes of your own.", show_default=False)
+]
 FormatOption = Annotated[
     Format, typer.Option("--format", help="A summary for people, or records for programs.")
 ]

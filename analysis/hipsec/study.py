@@ -58,6 +58,9 @@ class Point:
         """The columns that come before `run`."""
         return self.program.record(self.given) if self.program else self.settings().to_record()
 
+    def algorithms(self) -> str:
+        return "none" if self.program else self.given.get("algorithms", "none")
+
     def profiles(self) -> list[str]:
         if program := self.program:
             values = program.settings(self.given).items()
@@ -84,6 +87,10 @@ class Study:
         with _naming(path):
             table = dict(leaves(contents))
         program = _program((table | dict(overrides)).get("experiment"))
+        _core.use_algorithms("none")
+        if schemes := [pair for pair in overrides if pair[0] == "algorithms"]:
+            table.pop("algorithms", None)
+            _axes(schemes, None, program)  # so that the file may name them
         with _naming(path):
             base = Study.from_mapping(table, path.parent if path else None, program)
         return base.overridden(Study.from_mapping(_once_each(overrides), None, program))
@@ -100,6 +107,8 @@ class Study:
             raise InputError("case: write each one as a [[case]] table")
         if program:
             table.pop("experiment", None)
+        elif any("algorithms" in dict(leaves(case)) for case in cases):
+            raise InputError("algorithms: give one file, above the cases; it can hold many schemes")
         axes, *others = (_axes(leaves(part), folder, program) for part in [table, *cases])
         return Study(axes, others, program)
 
@@ -267,7 +276,8 @@ def _axes(
 ) -> Axes:
     axes: Axes = {}
     known = [*(program.keys if program else KEYS), *REPEAT_KEYS]
-    for key, given in pairs:
+    # The other keys may name what that file holds.
+    for key, given in sorted(pairs, key=lambda pair: pair[0] != "algorithms"):
         if key not in known:
             raise InputError(_core.unknown_name("key", key, known))
         texts = [str(value).strip() for value in as_list(given)]
@@ -275,6 +285,8 @@ def _axes(
             raise InputError(f"{key}: the list is empty; give at least one value")
         for text in itertools.filterfalse(str.isprintable, texts):
             raise InputError(f"{key}={text!a}: remove the characters that are not text")
+        if key == "algorithms" and not program and len(texts) > 1:
+            raise InputError("algorithms: give one file; it can hold many schemes")
         if key not in REPEAT_KEYS:
             axes[key] = list(dict.fromkeys(_values(key, texts, folder, program)))
         elif len(texts) == 1:
@@ -290,11 +302,13 @@ def _values(
     parameter = program.parameter(key) if program else None
     is_profile = parameter.is_profile() if parameter else KEYS[key]["is_profile"]
     is_whole = parameter.is_whole() if parameter else KEYS[key]["is_whole"]
-    is_text = is_profile or (parameter is not None and parameter.is_text())
+    is_file = is_profile or (key == "algorithms" and not program)
+    is_text = is_file or (parameter is not None and parameter.is_text())
     for text in texts:
         values = [text]
-        if is_profile and folder and text not in _core.profile_names():
-            values = [str(folder / text)] if os.path.lexists(folder / text) else values
+        if is_file and folder and text not in _core.profile_names():
+            beside = any(os.path.lexists(folder / each) for each in (text, text.split("#")[0]))
+            values = [str(folder / text)] if beside else values
         elif not is_text and ranges.is_range(text):
             try:
                 values = ranges.expand(text, is_whole)

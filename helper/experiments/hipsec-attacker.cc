@@ -35,6 +35,7 @@ Attacker::Attacker(const Settings& settings,
       m_meter(MakeProvider(settings.Get("crypto"), RandomFor("attack of " + HostNameOf(node)))),
       m_gaps(m_meter.Random(8))
 {
+    m_replyBytes = settings.Uses("kex") ? settings.AlgorithmOf("kex").ReplyBytes() : 0;
     const bool follows = !settings.Is("flood.kind", "i1");
     if (settings.Is("protocol", "hip-dex"))
     {
@@ -174,7 +175,13 @@ Attacker::ForgeI2(const hip::Message& r1)
         hip::EspInfo{static_cast<uint16_t>(2 * (keyBytes + rhash.digestBytes)), 0, NewSpi(m_meter)}
             .Encode());
     i2.Add(ciphers, r1.Get(ciphers).first(2));
-    for (Param type : {Param::DiffieHellman, Param::TransportFormatList, Param::EspTransform})
+    if (const auto offer = r1.Find(Param::DiffieHellman))
+    {
+        hip::DhValue reply = hip::DhValue::Parse(*offer)[0];
+        reply.value.resize(m_replyBytes);
+        i2.Add(Param::DiffieHellman, hip::DhValue::Encode({reply}));
+    }
+    for (Param type : {Param::TransportFormatList, Param::EspTransform})
     {
         i2.Echo(r1, type, type);
     }

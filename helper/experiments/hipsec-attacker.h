@@ -42,6 +42,7 @@ class Attacker
     unsigned m_version;
     Meter m_meter;
     SeededRandom m_gaps;
+    size_t m_replyBytes{}; ///< of the key exchange
     double m_perSecond = 0;
     PublicKey m_staticKey; ///< in HIP DEX, whose HITs have to match one
     Bytes m_firstMessage;

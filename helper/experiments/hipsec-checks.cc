@@ -71,6 +71,11 @@ Rehearse(const Settings& settings)
     // Most of a large sweep's points differ only in what is replaced here.
     constexpr size_t MOST_REMEMBERED = 1000;
     static std::map<Settings::Given, Needs> rehearsed;
+    static size_t edition = 0;
+    if (std::exchange(edition, Catalogue::Current().Edition()) != Catalogue::Current().Edition())
+    {
+        rehearsed.clear();
+    }
     const Settings free =
         settings.With({{"initiator", "ideal"},
                        {"seed", "1"},
@@ -131,7 +136,7 @@ WithOtherRoles(const Settings& settings, Needs needs)
     if (settings.Is("experiment", "wlan-access"))
     {
         needs["router"] = needs["initiator"];
-        needs["router"].push_back({&Catalogue::Builtin().Get("acl"), Operation::Compare});
+        needs["router"].push_back({&Catalogue::Current().Get("acl"), Operation::Compare});
     }
     if (settings.Is("experiment", "flood") && settings.Is("flood.kind", "solver"))
     {
@@ -265,7 +270,7 @@ CheckTransferSize(const Settings& settings, const Needs& needs)
     for (auto [role, workload] : needs)
     {
         const auto profile = Profile::Load(settings.Get(role));
-        workload.push_back({&Catalogue::Builtin().Get("ip"), Operation::Packet});
+        workload.push_back({&Catalogue::Current().Get("ip"), Operation::Packet});
         for (const Work& work : workload)
         {
             const Cost* cost = profile->Find({work.algorithm, work.operation});
@@ -355,9 +360,33 @@ CheckHandoverSize(const Settings& settings)
 
 } // namespace
 
+std::vector<Record>
+LackingCosts(const Settings& settings)
+{
+    Catalogue::Use(settings.Get("algorithms"));
+    std::vector<Record> rows;
+    for (const auto& [role, workload] : WithOtherRoles(settings, Rehearse(settings)))
+    {
+        const auto profile = Profile::Load(settings.Get(role));
+        for (const Work& work : workload)
+        {
+            if (profile->Find({work.algorithm, work.operation}) == nullptr)
+            {
+                rows.emplace_back()
+                    .Add("role", role)
+                    .Add("device", profile->name)
+                    .Add("algorithm", work.algorithm->name)
+                    .Add("operation", Name(work.operation));
+            }
+        }
+    }
+    return rows;
+}
+
 void
 CheckExperiment(const Settings& settings)
 {
+    Catalogue::Use(settings.Get("algorithms"));
     if (!settings.Is("protocol", "none"))
     {
         CheckProvider(settings);

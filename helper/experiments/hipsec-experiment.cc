@@ -33,6 +33,7 @@ RunExperiment(const Settings& settings, const RunOptions& options)
         {"sensor-network", RunSensorNetwork},
         {"flood", RunFlood},
         {"wlan-access", RunWlanAccess}};
+    Catalogue::Use(settings.Get("algorithms"));
     return experiments.at(settings.Get("experiment"))(settings, options);
 }
 

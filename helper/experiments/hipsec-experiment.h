@@ -22,6 +22,8 @@ struct RunOptions
     Outside* outside{};                        ///< in an emulation
     std::function<void(Record&)> addColumns{}; ///< at the end of a load
     CostsUsed* costs{};                        ///< learns of those that were charged
+    bool stopwatch =
+        false; ///< whether a handshake has host_cpu_ms, what its jobs took on this machine
 };
 
 struct Result
@@ -35,6 +37,9 @@ struct Result
 
 /// Throws InputError for anything that would keep the settings from running.
 void CheckExperiment(const Settings& settings);
+/// The role, device, algorithm and operation of each cost that they need and lack.
+std::vector<Record> LackingCosts(const Settings& settings);
+
 /// One whole simulation, from nothing and leaving nothing. It depends on its arguments alone.
 Result RunExperiment(const Settings& settings, const RunOptions& options);
 

@@ -19,6 +19,7 @@ class Handshake
     Handshake(const Settings& settings, const RunOptions& options)
         : m_settings(settings),
           m_detail(options.detail),
+          m_stopwatch(options.stopwatch),
           m_bed(settings, options, 1)
     {
         if (m_detail)
@@ -197,12 +198,14 @@ class Handshake
         for (const std::string role : ROLES)
         {
             const Usage usage = m_bed.Cpus(role)[0]->GetUsage();
-            for (Operation operation :
-                 {Operation::Sign, Operation::Verify, Operation::Keygen, Operation::Shared})
+            for (Operation operation : {Operation::Sign, Operation::Verify, Operation::Keygen})
             {
                 record.Add(Text(role, "_", Name(operation), "_ms"),
                            Milliseconds(usage.Of(operation)));
             }
+            record.Add(role + "_shared_ms",
+                       Milliseconds(usage.Of(Operation::Shared) + usage.Of(Operation::Encapsulate) +
+                                    usage.Of(Operation::Decapsulate)));
             record.Add(role + "_puzzle_ms",
                        Milliseconds(usage.Of(Operation::PuzzleSetup) +
                                     usage.Of(Operation::PuzzleAttempt)));
@@ -233,6 +236,12 @@ class Handshake
                            ? std::optional(m_firstProcessing.at(message))
                            : std::nullopt);
         }
+        if (m_stopwatch)
+        {
+            record.Add("host_cpu_ms",
+                       m_bed.Cpus("initiator")[0]->GetHostMilliseconds() +
+                           m_bed.Cpus("responder")[0]->GetHostMilliseconds());
+        }
         record.Add("upgrade_ms", std::monostate()).Add("share_bytes", m_bed.ShareBytes());
         record.Add("elapsed_ms", Milliseconds(m_bed.Elapsed())).Add("failure", failure);
         if (m_timeline)
@@ -244,6 +253,7 @@ class Handshake
 
     const Settings& m_settings;
     bool m_detail;
+    bool m_stopwatch;
     bool m_measured = false;
     bool m_started = false;
     std::optional<Time> m_upgradeAt;

@@ -28,7 +28,8 @@ struct SettingKey
         Kex,
         Cipher,
         Profile,
-        Text, ///< any
+        Text,       ///< any
+        Algorithms, ///< a file of them, which checking makes current
     };
 
     std::string name;

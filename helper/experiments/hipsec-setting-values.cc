@@ -82,17 +82,20 @@ CheckValue(const SettingKey& key, const std::string& text)
         CheckRange(key, ParseBitsPerSecond(text), "a rate with its unit (250kbps, 10Mbps)", "bps");
         return text;
     case Type::Auth:
-        return Catalogue::Builtin()
+        return Catalogue::Current()
             .Get(text, {AlgorithmKind::Signature, AlgorithmKind::SharedKey})
             .name;
     case Type::Kex:
-        return Catalogue::Builtin().Get(text, {AlgorithmKind::KeyExchange}).name;
+        return Catalogue::Current().Get(text, {AlgorithmKind::KeyExchange}).name;
     case Type::Cipher:
-        return Catalogue::Builtin().Get(text, {AlgorithmKind::EspSuite}).name;
+        return Catalogue::Current().Get(text, {AlgorithmKind::EspSuite}).name;
     case Type::Text:
         break;
     case Type::Profile:
-        return Profile::Load(text)->name;
+        return Profile::Load(Profile::ForRole(text, key.name))->name;
+    case Type::Algorithms:
+        Catalogue::Use(word == "none" ? word : text);
+        return word == "none" ? word : text;
     }
     return text;
 }

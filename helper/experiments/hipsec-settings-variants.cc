@@ -80,7 +80,8 @@ Settings::ResolveVariant()
     RefuseIf(Flag("esp.pfs") && (polynomial || lhip || Is("protocol", "hip-dex")),
              "esp.pfs",
              Get("protocol") + " makes no DH keys; leave the key out");
-    RefuseIf(Is("protocol", "hip-dex") && !Is("kex", "auto") && AlgorithmOf("kex").family == "modp",
+    RefuseIf(Is("protocol", "hip-dex") && !Is("kex", "auto") &&
+                 (AlgorithmOf("kex").family == "modp" || !AlgorithmOf("kex").IsDiffieHellman()),
              "kex",
              "hip-dex needs a curve, such as ecdh-256");
     RefuseIf(Count("hip.puzzle_max") > 0 && Count("hip.puzzle_max") < Count("hip.puzzle"),

@@ -47,6 +47,9 @@ Settings::Settings(const Given& given)
     {
         m_values[key.name] = key.fallback;
     }
+    Check("algorithms",
+          given.contains("algorithms") ? given.at("algorithms")
+                                       : "none"); // the others may name them
     for (const auto& [key, value] : given)
     {
         m_values[key] = Check(key, value);
@@ -250,7 +253,7 @@ Settings::Rate(const std::string& key) const
 const Algorithm&
 Settings::AlgorithmOf(const std::string& key) const
 {
-    return Catalogue::Builtin().Get(Get(key));
+    return Catalogue::Current().Get(Get(key));
 }
 
 Settings

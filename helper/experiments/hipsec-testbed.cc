@@ -36,6 +36,10 @@ Testbed::Testbed(Settings settings,
     m_authority = m_settings.NeedsAuthority() ? AddNode("authority", "authority") : nullptr;
     wiring ? wiring(*this) : InstallStars();
     InstallDevices();
+    for (uint32_t i = 0; options.stopwatch && i < m_nodes.GetN(); ++i)
+    {
+        RequireDevice(GetNode(i))->StartStopwatch();
+    }
     if (m_authority)
     {
         // ns-3's 6LoWPAN uses a prefix as a mask, so this subnet shares no bit with 1 or 2.
@@ -139,7 +143,7 @@ Testbed::InstallEsp(bool shortcuts) const
 {
     const Settings& s = m_settings;
     auto paysForPackets = [&](const char* role) {
-        return Cpus(role)[0]->GetProfile().PricesPackets(Catalogue::Builtin().Get("ip"));
+        return Cpus(role)[0]->GetProfile().PricesPackets(Catalogue::Current().Get("ip"));
     };
     const bool needed =
         s.CarriesData() && (!s.Is("protocol", "none") || s.Number("sleep.duty") < 1);

@@ -156,7 +156,7 @@ Serve(int socket, const std::vector<SettingKey>& keys, const RunRequest& run)
     }
     WriteLine(socket,
               Text(R"({"model":")", ModelVersion(), R"(","keys":)", Json()(described), "}"));
-    Catalogue::Builtin();
+    Catalogue::Current();
     while (const auto request = ReadLine(socket))
     {
         LoadProfiles(keys, *request);

@@ -161,7 +161,8 @@ CouldGroup(const std::string& number, char mark)
            });
 }
 
-/// One decimal mark holds for the whole file: the one that some number shows beyond doubt.
+} // namespace
+
 void
 NormaliseNumbers(std::vector<Row>& rows, const Columns& columns, char separator)
 {
@@ -213,8 +214,6 @@ NormaliseNumbers(std::vector<Row>& rows, const Columns& columns, char separator)
         std::ranges::replace(*cell, decimal, '.');
     }
 }
-
-} // namespace
 
 std::string
 Row::Get(const std::string& column) const

@@ -33,6 +33,9 @@ struct Columns
     std::vector<std::string> numeric; ///< these come back with a decimal point and no grouping
 };
 
+/// One decimal mark holds for all rows: the one that some number shows beyond doubt.
+void NormaliseNumbers(std::vector<Row>& rows, const Columns& columns, char separator);
+
 /**
  * Reads a table as spreadsheets save it: any usual separator and decimal mark, with titles,
  * comments and blank rows. A number that could be read in two ways is an InputError.

@@ -118,8 +118,11 @@ ParseNumber(std::string_view text)
     return value;
 }
 
+namespace
+{
+
 std::string
-ReadTextFile(const std::string& path)
+ReadFile(const std::string& path, bool dropNulls)
 {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
@@ -142,6 +145,10 @@ ReadTextFile(const std::string& path)
         }
     }
     std::string text = ToUtf8(raw);
+    if (dropNulls && !raw.starts_with("PK\3\4")) // a spreadsheet's own file is a ZIP archive
+    {
+        std::erase(text, '\0');
+    }
     if (text.find('\0') != std::string::npos)
     {
         throw InputError(path + ": not a text file; save it as UTF-8 text (a spreadsheet as CSV)");
@@ -150,6 +157,20 @@ ReadTextFile(const std::string& path)
     std::ranges::replace(text, '\r', '\n');
     boost::algorithm::replace_all(text, "\xC2\xA0", " "); // no-break space
     return text;
+}
+
+} // namespace
+
+std::string
+ReadTextFile(const std::string& path)
+{
+    return ReadFile(path, false);
+}
+
+std::string
+ReadLogFile(const std::string& path)
+{
+    return ReadFile(path, true);
 }
 
 } // namespace ns3::hipsec

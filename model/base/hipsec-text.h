@@ -36,6 +36,9 @@ std::optional<double> ParseNumber(std::string_view text);
  */
 std::string ReadTextFile(const std::string& path);
 
+/// The same for what was captured from a serial line, whose zero bytes are dropped.
+std::string ReadLogFile(const std::string& path);
+
 } // namespace ns3::hipsec
 
 #endif // HIPSEC_TEXT_H

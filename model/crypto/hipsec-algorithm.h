@@ -37,6 +37,8 @@ enum class Operation : uint8_t
     Keygen,
     Extract, ///< a partial key, at a key generation centre
     Shared,  ///< the shared-secret step of a key exchange
+    Encapsulate,
+    Decapsulate,
     PuzzleSetup,
     PuzzleAttempt,
     Hash,
@@ -50,6 +52,9 @@ enum class Operation : uint8_t
 };
 
 const std::string& Name(Operation operation);
+/// Whether it is a step of a signature or a key exchange.
+bool IsPublicKey(Operation operation);
+
 /// Whether it is a hash, a MAC or a cipher.
 bool IsSymmetric(Operation operation);
 /// Whether it is software's overhead, not cryptography.
@@ -73,25 +78,38 @@ struct Algorithm
     std::string family; ///< the mathematics, shared by all sizes: "rsa", "ecdh", "aes-cbc"
     uint32_t bits{};    ///< the size that work grows with: of the modulus or the field
     uint32_t securityBits{};
-    uint32_t publicKeyBytes{}; ///< raw, without any protocol's encoding
-    uint32_t signatureBytes{}; ///< raw
-    uint32_t secretBytes{};    ///< the shared secret of a key exchange
+    uint32_t publicKeyBytes{};  ///< raw, without any protocol's encoding
+    uint32_t signatureBytes{};  ///< raw
+    uint32_t secretBytes{};     ///< the shared secret of a key exchange
+    uint32_t ciphertextBytes{}; ///< of a key encapsulation, and only of that
+    uint32_t partialKeyBytes{}; ///< of an opaque certificateless scheme
     uint32_t digestBytes{};
     uint32_t blockBytes{};
     uint32_t ivBytes{};
     uint32_t keyBytes{};          ///< of a cipher, or of an ESP suite's cipher with its salt
     uint32_t integrityKeyBytes{}; ///< of an ESP suite
     bool certificateless{};       ///< a key generation centre binds the key to a name
-    std::string oid;              ///< of a hash or a curve
-    Bytes prime;                  ///< of a MODP group
-    const Algorithm* hash{};      ///< of an HMAC, an ESP suite's MAC, or a signature's certificates
-    const Algorithm* cipher{};    ///< of an ESP suite or a CMAC
-    const Algorithm* hmac{};      ///< over a hash; a CMAC, which stands in for a hash, is its own
+    bool opaque{}; ///< known by its sizes alone: it has no real implementation and no derived cost
+    std::string oid;           ///< of a hash, a curve or an opaque signature
+    Bytes prime;               ///< of a MODP group
+    const Algorithm* hash{};   ///< of an HMAC, an ESP suite's MAC, or a signature's certificates
+    const Algorithm* cipher{}; ///< of an ESP suite or a CMAC
+    const Algorithm* hmac{};   ///< over a hash; a CMAC, which stands in for a hash, is its own
+    std::vector<const Algorithm*> parts; ///< of a hybrid key exchange
     std::map<std::string, CodePoint, std::less<>> codes;
 
     /// Its number in a registry such as "hipv2". Throws InputError if it has none.
     CodePoint Code(std::string_view registry) const;
     bool HasCode(std::string_view registry, uint16_t value) const;
+    /// Its parts, or else itself.
+    std::vector<const Algorithm*> Parts() const;
+
+    /// Of the value that answers an offer in a key exchange.
+    uint32_t ReplyBytes() const;
+
+    /// Whether it is a key exchange in which both sides do the same.
+    bool IsDiffieHellman() const;
+
     /// Whether it is an ESP suite that encrypts and authenticates in one.
     bool IsAead() const;
     /// Those that a profile can price for it.
@@ -105,22 +123,43 @@ const Algorithm* FindByCode(const Algorithms& algorithms,
                             std::string_view registry,
                             uint16_t value);
 
-/// Every algorithm that the module knows, from model/data/algorithms.
+/// Every algorithm that the module knows: those of model/data/algorithms, and a user's.
 class Catalogue
 {
   public:
-    static const Catalogue& Builtin();
+    static const Catalogue& Current();
 
-    /// Throws InputError, with the nearest names, unless there is one of the kinds (or of any).
+    /**
+     * Makes the schemes of this file current, in place of any other file's; "none" for none. Call
+     * it before installing profiles. Algorithms stay valid for ever. Throws InputError.
+     */
+    static void Use(const std::string& path);
+
+    /// It differs between catalogues that differ.
+    size_t Edition() const;
+
+    /**
+     * Throws InputError, with the nearest names, unless there is one of the kinds (or of any).
+     * Key exchanges joined by + are a hybrid.
+     */
     const Algorithm& Get(std::string_view name, const std::vector<AlgorithmKind>& kinds = {}) const;
-    /// In the order of the files.
+
+    /// In the order of the files, without hybrids.
     Algorithms All(const std::vector<AlgorithmKind>& kinds = {}) const;
 
   private:
     Catalogue();
+    Catalogue(const Catalogue& builtin, std::deque<Algorithm> own, size_t edition);
 
-    std::deque<Algorithm> m_algorithms;
+    static const Catalogue& Builtin();
+    void Add(Algorithm& algorithm);
+    const Algorithm& Hybrid(const std::string& name) const;
+
+    size_t m_edition = 0;
+    std::deque<Algorithm> m_own;
+    Algorithms m_all;
     std::map<std::string, Algorithm*, std::less<>> m_byName;
+    mutable std::map<std::string, Algorithm> m_hybrids;
 };
 
 } // namespace ns3::hipsec

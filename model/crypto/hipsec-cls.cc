@@ -39,7 +39,7 @@ RandomScalar(const Algorithm& algorithm, RandomSource& random)
 mpz_class
 Hash(const Algorithm& algorithm, std::initializer_list<ByteView> parts)
 {
-    static const Algorithm& hash = Catalogue::Builtin().Get(CLS_HASH);
+    static const Algorithm& hash = Catalogue::Current().Get(CLS_HASH);
     Writer input;
     for (ByteView part : parts)
     {

@@ -14,13 +14,13 @@ SignsWithPair(const Algorithm& algorithm)
 size_t
 PointBytes(const Algorithm& algorithm)
 {
-    return 1 + (algorithm.bits / 8);
+    return algorithm.opaque ? algorithm.partialKeyBytes : 1 + (algorithm.bits / 8);
 }
 
 bool
 BindsPublicKey(const Algorithm& algorithm)
 {
-    return algorithm.family == "cls-bound";
+    return algorithm.family != "cls";
 }
 
 std::string

@@ -11,6 +11,20 @@
 namespace ns3::hipsec
 {
 
+namespace
+{
+
+constexpr auto INVALID_VALUE = "invalid key-exchange value";
+
+/// Twice the security level, and 80 bits more so that reducing it leaves no bias.
+size_t
+SecretBytes(const Algorithm& group)
+{
+    return (group.securityBits / 4) + 10;
+}
+
+} // namespace
+
 Meter::Meter(std::unique_ptr<Provider> provider, AttemptBudget budget)
     : m_provider(std::move(provider)),
       m_budget(std::move(budget))
@@ -191,25 +205,34 @@ Meter::Offer(const Algorithm& group)
 KexKey
 Meter::Offer(const Algorithm& group, ByteView seed)
 {
-    if (!m_keysCached)
-    {
-        m_work.push_back({&group, Operation::Keygen});
-    }
     KexKey key = Recall(group, seed);
-    key.publicValue = m_provider->PublicValue(group, key.secret);
+    Reader secrets(key.secret);
+    Writer values;
+    for (const Algorithm* part : group.Parts())
+    {
+        if (!m_keysCached)
+        {
+            m_work.push_back({part, Operation::Keygen});
+        }
+        values.Put(m_provider->PublicValue(*part, secrets.Get(SecretBytes(*part))));
+    }
+    key.publicValue = values.Take();
     return key;
 }
 
 KexKey
 Meter::Recall(const Algorithm& group, ByteView seed)
 {
-    // Twice the security level, and 80 bits more so that reducing it leaves no bias.
-    static const Algorithm& hash = Catalogue::Builtin().Get("sha512");
-    const size_t length = (group.securityBits / 4) + 10;
-    Bytes secret = Concat(
-        {symmetric::Hmac(hash, seed, AsBytes("1")), symmetric::Hmac(hash, seed, AsBytes("2"))});
-    secret.resize(length);
-    return {&group, secret, {}};
+    static const Algorithm& hash = Catalogue::Current().Get("sha512");
+    Writer secrets;
+    uint8_t label = '1';
+    for (const Algorithm* part : group.Parts())
+    {
+        Bytes secret = symmetric::Hmac(hash, seed, Bytes{label++});
+        secret = Concat({secret, symmetric::Hmac(hash, seed, Bytes{label++})});
+        secrets.Put(ByteView(secret).first(SecretBytes(*part)));
+    }
+    return {&group, secrets.Take(), {}};
 }
 
 Meter::Acceptance
@@ -217,28 +240,68 @@ Meter::Accept(const Algorithm& group, ByteView offer)
 {
     if (offer.size() != group.publicKeyBytes)
     {
-        throw Malformed("invalid key-exchange value");
+        throw Malformed(INVALID_VALUE);
     }
-    const KexKey key = Offer(group);
-    return {key, Finish(key, offer)};
+    if (group.IsDiffieHellman())
+    {
+        const KexKey key = Offer(group);
+        return {key, Finish(key, offer)};
+    }
+    Reader offers(offer);
+    Writer replies;
+    Writer secrets;
+    for (const Algorithm* part : group.Parts())
+    {
+        const ByteView value = offers.Get(part->publicKeyBytes);
+        if (part->IsDiffieHellman())
+        {
+            const KexKey key = Offer(*part);
+            replies.Put(key.publicValue);
+            secrets.Put(Finish(key, value));
+            continue;
+        }
+        const auto encapsulated = m_provider->Encapsulate(*part, value);
+        if (!encapsulated)
+        {
+            throw Malformed(INVALID_VALUE);
+        }
+        m_work.push_back({part, Operation::Encapsulate});
+        replies.Put(encapsulated->first);
+        secrets.Put(encapsulated->second);
+    }
+    return {{&group, {}, replies.Take()}, secrets.Take()};
 }
 
 Bytes
 Meter::Finish(const KexKey& offered, ByteView reply)
 {
-    auto secret = m_provider->Agree(*offered.algorithm, offered.secret, reply);
-    if (!secret)
+    const Algorithm& group = *offered.algorithm;
+    if (reply.size() != group.ReplyBytes())
     {
-        throw Malformed("invalid key-exchange value");
+        throw Malformed(INVALID_VALUE);
     }
-    m_work.push_back({offered.algorithm, Operation::Shared});
-    return *secret;
+    Reader own(offered.secret);
+    Reader replies(reply);
+    Writer secrets;
+    for (const Algorithm* part : group.Parts())
+    {
+        const ByteView key = group.parts.empty() ? own.Rest() : own.Get(SecretBytes(*part));
+        const auto secret = m_provider->Agree(*part, key, replies.Get(part->ReplyBytes()));
+        if (!secret)
+        {
+            throw Malformed(INVALID_VALUE);
+        }
+        m_work.push_back(
+            {part, part->IsDiffieHellman() ? Operation::Shared : Operation::Decapsulate});
+        secrets.Put(*secret);
+    }
+    return secrets.Take();
 }
 
 Bytes
 Meter::Evaluate(const polynomial::Share& share, ByteView name)
 {
-    static const Algorithm& algorithm = Catalogue::Builtin().Get("polynomial");
+    static const Algorithm& algorithm = Catalogue::Current().Get("polynomial");
     m_work.push_back({&algorithm, Operation::Evaluate, polynomial::COUNT});
     return share.KeyWith(name);
 }
@@ -246,7 +309,7 @@ Meter::Evaluate(const polynomial::Share& share, ByteView name)
 void
 Meter::Compare(uint64_t rules)
 {
-    static const Algorithm& list = Catalogue::Builtin().Get("acl");
+    static const Algorithm& list = Catalogue::Current().Get("acl");
     m_work.push_back({&list, Operation::Compare, rules});
 }
 

@@ -167,14 +167,29 @@ ModelProvider::PublicValue(const Algorithm& group, ByteView secret)
     return StandIn(group.publicKeyBytes, {secret});
 }
 
+std::optional<std::pair<Bytes, Bytes>>
+ModelProvider::Encapsulate(const Algorithm& group, ByteView publicValue)
+{
+    if (publicValue.size() != group.publicKeyBytes)
+    {
+        return std::nullopt;
+    }
+    const Bytes ciphertext = Random().Take(group.ciphertextBytes);
+    return std::pair(ciphertext, StandIn(group.secretBytes, {publicValue, ciphertext}));
+}
+
 std::optional<Bytes>
 ModelProvider::Agree(const Algorithm& group, ByteView secret, ByteView peerValue)
 {
-    if (peerValue.size() != group.publicKeyBytes)
+    if (peerValue.size() != group.ReplyBytes())
     {
         return std::nullopt;
     }
     Bytes both = PublicValue(group, secret);
+    if (group.ciphertextBytes > 0)
+    {
+        return StandIn(group.secretBytes, {both, peerValue});
+    }
     for (size_t i = 0; i < both.size(); ++i)
     {
         both[i] += peerValue[i];

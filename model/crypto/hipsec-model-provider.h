@@ -25,6 +25,8 @@ class ModelProvider : public Provider
     Bytes ExtractPartialKey(const MasterKey& master, const PublicKey& key) override;
     bool SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey) override;
     Bytes PublicValue(const Algorithm& group, ByteView secret) override;
+    std::optional<std::pair<Bytes, Bytes>> Encapsulate(const Algorithm& group,
+                                                       ByteView publicValue) override;
     std::optional<Bytes> Agree(const Algorithm& group,
                                ByteView secret,
                                ByteView peerValue) override;

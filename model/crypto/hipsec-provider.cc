@@ -69,10 +69,13 @@ Provider::SetRandom(std::unique_ptr<RandomSource> random)
 void
 Provider::Require(const Algorithm& algorithm) const
 {
-    if (!Supports(algorithm))
+    for (const Algorithm* part : algorithm.Parts())
     {
-        throw InputError(algorithm.name + " has no real implementation; run it with crypto=model, "
+        if (!Supports(*part))
+        {
+            throw InputError(part->name + " has no real implementation; run it with crypto=model, "
                                           "which gives the same sizes and times");
+        }
     }
 }
 
@@ -87,6 +90,12 @@ Provider::WithUsualLength(const Algorithm& algorithm, Bytes pair)
 }
 
 Bytes
+Provider::Mirror(const Algorithm& /*algorithm*/, Bytes signature) const
+{
+    return signature;
+}
+
+Bytes
 Provider::Sign(const KeyPair& key, const SignatureForm& form, ByteView message)
 {
     const Algorithm& algorithm = *key.publicKey.algorithm;
@@ -96,9 +105,9 @@ Provider::Sign(const KeyPair& key, const SignatureForm& form, ByteView message)
         return signature;
     }
     const size_t length = PairToDer(WithUsualLength(algorithm, signature)).size();
-    while (PairToDer(signature).size() != length)
+    for (bool mirror = true; PairToDer(signature).size() != length; mirror = !mirror)
     {
-        signature = SignRaw(key, form, message);
+        signature = mirror ? Mirror(algorithm, signature) : SignRaw(key, form, message);
     }
     return PairToDer(signature);
 }

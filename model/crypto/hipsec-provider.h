@@ -61,6 +61,10 @@ class Provider
 
     /// The public value that belongs to a key-exchange secret.
     virtual Bytes PublicValue(const Algorithm& group, ByteView secret) = 0;
+    /// The ciphertext, and the secret that Agree finds in it; empty for an invalid public value.
+    virtual std::optional<std::pair<Bytes, Bytes>> Encapsulate(const Algorithm& group,
+                                                               ByteView publicValue) = 0;
+
     /// The shared secret; empty if the peer's value is not a valid one.
     virtual std::optional<Bytes> Agree(const Algorithm& group,
                                        ByteView secret,
@@ -76,6 +80,9 @@ class Provider
                            const SignatureForm& form,
                            ByteView message,
                            ByteView signature) = 0;
+
+    /// Another valid signature, where one follows from this without signing again; else this.
+    virtual Bytes Mirror(const Algorithm& algorithm, Bytes signature) const;
 
     /// Gives r | s the leading bits that lead to the commonest DER length.
     static Bytes WithUsualLength(const Algorithm& algorithm, Bytes pair);

@@ -323,6 +323,14 @@ Dsa()
     return scheme;
 }
 
+Bytes
+MirrorEcdsa(const Algorithm& algorithm, ByteView signature)
+{
+    const size_t half = signature.size() / 2;
+    const Integer s = CurveOf(algorithm).GetSubgroupOrder() - ToInteger(signature.last(half));
+    return Concat({signature.first(half), ToBytes(s, half)});
+}
+
 const SignatureScheme&
 Ecdsa()
 {

@@ -118,6 +118,12 @@ RealProvider::SignRaw(const KeyPair& key, const SignatureForm& form, ByteView me
     return Signatures(*key.publicKey.algorithm).Sign(key, form, message, Random());
 }
 
+Bytes
+RealProvider::Mirror(const Algorithm& algorithm, Bytes signature) const
+{
+    return algorithm.family == "ecdsa" ? real::MirrorEcdsa(algorithm, signature) : signature;
+}
+
 bool
 RealProvider::VerifyRaw(const PublicKey& key,
                         const SignatureForm& form,
@@ -126,7 +132,8 @@ RealProvider::VerifyRaw(const PublicKey& key,
 {
     try
     {
-        return Signatures(*key.algorithm).Verify(key, form, message, signature);
+        return Supports(*key.algorithm) &&
+               Signatures(*key.algorithm).Verify(key, form, message, signature);
     }
     catch (const CryptoPP::Exception&)
     {
@@ -138,6 +145,13 @@ Bytes
 RealProvider::PublicValue(const Algorithm& group, ByteView secret)
 {
     return Agreement(group).PublicValue(group, secret);
+}
+
+std::optional<std::pair<Bytes, Bytes>>
+RealProvider::Encapsulate(const Algorithm& group, ByteView /*publicValue*/)
+{
+    Require(group);
+    return std::nullopt;
 }
 
 std::optional<Bytes>

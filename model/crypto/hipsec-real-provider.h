@@ -21,6 +21,8 @@ class RealProvider : public Provider
     Bytes ExtractPartialKey(const MasterKey& master, const PublicKey& key) override;
     bool SetPartialKey(KeyPair& key, ByteView centre, ByteView partialKey) override;
     Bytes PublicValue(const Algorithm& group, ByteView secret) override;
+    std::optional<std::pair<Bytes, Bytes>> Encapsulate(const Algorithm& group,
+                                                       ByteView publicValue) override;
     std::optional<Bytes> Agree(const Algorithm& group,
                                ByteView secret,
                                ByteView peerValue) override;
@@ -28,6 +30,7 @@ class RealProvider : public Provider
     bool Check(const Puzzle& puzzle, ByteView solution) override;
 
   protected:
+    Bytes Mirror(const Algorithm& algorithm, Bytes signature) const override;
     Bytes SignRaw(const KeyPair& key, const SignatureForm& form, ByteView message) override;
     bool VerifyRaw(const PublicKey& key,
                    const SignatureForm& form,

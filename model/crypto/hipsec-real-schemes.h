@@ -24,6 +24,9 @@ struct SignatureScheme
                         ByteView signature) const = 0;
 };
 
+/// r | n - s, which is as valid an ECDSA signature as r | s.
+Bytes MirrorEcdsa(const Algorithm& algorithm, ByteView signature);
+
 struct AgreementScheme
 {
     virtual ~AgreementScheme() = default;

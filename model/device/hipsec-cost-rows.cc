@@ -27,7 +27,7 @@ ReadKey(const Row& row)
     const Algorithm* algorithm = nullptr;
     try
     {
-        algorithm = &Catalogue::Builtin().Get(row.Get("algorithm"));
+        algorithm = &Catalogue::Current().Get(row.Get("algorithm"));
     }
     catch (const InputError& error)
     {
@@ -44,8 +44,7 @@ ReadKey(const Row& row)
     }
     if (names.empty())
     {
-        row.Fail(algorithm->name +
-                 " has no costs of its own; give those of its cipher and its MAC");
+        row.Fail(algorithm->name + " has no costs of its own; give those of its parts");
     }
     row.Fail(UnknownName(algorithm->name + " operation", row.Get("operation"), names));
 }
@@ -159,10 +158,15 @@ CostColumns()
                                   "basis",
                                   "low_factor",
                                   "high_factor",
+                                  "distribution",
+                                  "min_ms",
+                                  "sd_ms",
                                   "device",
                                   "library",
                                   "note"},
                                  {"time_ms",
+                                  "min_ms",
+                                  "sd_ms",
                                   "bytes",
                                   "ms_per_byte",
                                   "current_ma",
@@ -199,6 +203,11 @@ ReadCosts(const std::vector<Row>& rows)
         }
         sized[key].push_back(&row);
         Cost& cost = costs.try_emplace(key, ReadCost(row)).first->second;
+        cost.spread = Spread::Read(row, TimeOf(row));
+        if (cost.spread && !IsPublicKey(key.operation))
+        {
+            row.Fail("only signatures and key exchanges take a distribution; remove it");
+        }
         if (hasSize)
         {
             FitSizes(sized[key], cost);

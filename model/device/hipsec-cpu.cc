@@ -2,6 +2,8 @@
 
 #include "hipsec-cpu.h"
 
+#include "hipsec-seed.h"
+
 #include "ns3/double.h"
 #include "ns3/enum.h"
 #include "ns3/hipsec-input-error.h"
@@ -13,6 +15,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <utility>
 
 namespace ns3
@@ -222,7 +225,12 @@ DeviceCpu::Start(Waiting waiting)
     const auto running = m_running.insert(
         m_running.end(),
         {std::move(waiting.job), {waiting.submitted, Simulator::Now(), Simulator::Now(), {}}, {}});
+    const double hostStart = m_hostMs ? HostMilliseconds() : 0;
     const Workload workload = running->job.run ? running->job.run() : Workload();
+    if (m_hostMs)
+    {
+        *m_hostMs += HostMilliseconds() - hostStart;
+    }
     std::vector<Charge> charges;
     charges.reserve(workload.size());
     for (const Work& work : workload)
@@ -230,7 +238,8 @@ DeviceCpu::Start(Waiting waiting)
         if (Charges(work.operation))
         {
             const Cost& cost = GetProfile().Get({work.algorithm, work.operation});
-            charges.push_back(Price(work, &cost, cost.Milliseconds(work, m_estimate)));
+            const double luck = cost.spread ? Luck(*cost.spread) : 1;
+            charges.push_back(Price(work, &cost, luck * cost.Milliseconds(work, m_estimate)));
         }
     }
     if (running->job.extra.IsStrictlyPositive())
@@ -246,6 +255,38 @@ DeviceCpu::Start(Waiting waiting)
     running->report.charges = std::move(charges);
     running->report.finished += duration;
     running->end = Simulator::Schedule(duration, [this, running] { Finish(running); });
+}
+
+double
+DeviceCpu::Luck(const Spread& spread)
+{
+    if (!m_luck)
+    {
+        const auto node = GetObject<Node>();
+        m_luck.emplace(
+            RandomFor("cpu of node " + std::to_string(node ? node->GetId() : 0))->Take(8));
+    }
+    return spread.Draw(*m_luck);
+}
+
+void
+DeviceCpu::StartStopwatch()
+{
+    m_hostMs = 0;
+}
+
+double
+DeviceCpu::GetHostMilliseconds() const
+{
+    return m_hostMs.value_or(0);
+}
+
+double
+HostMilliseconds()
+{
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
 }
 
 void

@@ -80,6 +80,10 @@ class DeviceCpu : public Object
     /// The operations' energy so far; empty if the profile lacks a current for it.
     std::optional<double> GetOperationMillijoules() const;
 
+    /// From now on, adds up the time that its jobs take on the machine that runs the simulation.
+    void StartStopwatch();
+    double GetHostMilliseconds() const;
+
     // For DevicePower.
     hipsec::Estimate GetEstimate() const;
     bool IsBusy() const;
@@ -109,6 +113,7 @@ class DeviceCpu : public Object
 
     bool LaneIsFree(uint64_t lane) const;
     void Dispatch();
+    double Luck(const hipsec::Spread& spread);
     void Start(Waiting waiting);
     void Finish(std::list<Running>::iterator running);
     hipsec::Charge Price(const hipsec::Work& work,
@@ -127,12 +132,17 @@ class DeviceCpu : public Object
     hipsec::Usage m_usage;
     std::function<void()> m_activity;
     bool m_halted = false;
+    std::optional<hipsec::SeededRandom> m_luck; ///< for costs that have a distribution
+    std::optional<double> m_hostMs;
 
     TracedValue<uint32_t> m_queueLength;
     TracedValue<uint32_t> m_busyCores;
     TracedCallback<const Report&> m_finishedTrace;
     TracedCallback<> m_dropTrace;
 };
+
+/// The CPU time of the calling thread.
+double HostMilliseconds();
 
 class Node;
 

@@ -69,9 +69,10 @@ ReadRules()
                 {},
                 {}};
     std::map<std::string, CostKey> keys;
-    for (const Algorithm* algorithm : Catalogue::Builtin().All())
+    for (const Algorithm* algorithm : Catalogue::Current().All())
     {
-        for (Operation operation : algorithm->Operations())
+        for (Operation operation :
+             algorithm->opaque ? std::vector<Operation>() : algorithm->Operations())
         {
             keys.emplace(CostKey{algorithm, operation}.ToString(), CostKey{algorithm, operation});
         }
@@ -125,12 +126,6 @@ GetRules()
     return rules;
 }
 
-bool
-IsPublicKey(Operation operation)
-{
-    return operation <= Operation::Shared;
-}
-
 std::string
 Rounded(double value)
 {
@@ -178,8 +173,9 @@ class Deriver
         for (const auto& [key, cost] : m_given)
         {
             const auto theirs = donor.costs.find(key);
-            if (!IsPublicKey(key.operation) || cost.basis == Basis::Derived ||
-                theirs == donor.costs.end() || theirs->second.callMs == 0)
+            if (!IsPublicKey(key.operation) || key.algorithm->opaque ||
+                cost.basis == Basis::Derived || theirs == donor.costs.end() ||
+                theirs->second.callMs == 0)
             {
                 continue;
             }
@@ -213,7 +209,7 @@ class Deriver
         {
             Slowdown applied = slowdown;
             applied.factor *= IsSymmetric(key.operation) ? slowdown.symmetric : 1;
-            Lend(donor, key, applied, "slowdown");
+            Lend(donor, key, applied, slowdown.ofClock ? "clock" : "slowdown");
         }
     }
 
@@ -289,7 +285,13 @@ class Deriver
               std::string_view rule)
     {
         const Cost& cost = donor.costs.at(key);
-        Propose(key, Scaled(cost, slowdown.factor, slowdown.bounds), [&] {
+        if (key.algorithm->opaque && !slowdown.ofClock)
+        {
+            return; // classical speed says nothing about it
+        }
+        Cost lent = Scaled(cost, slowdown.factor, slowdown.bounds);
+        lent.spread = slowdown.ofClock ? cost.spread : std::nullopt;
+        Propose(key, lent, [&] {
             return Text(rule,
                         ": ",
                         Rounded(slowdown.factor),

@@ -15,6 +15,7 @@ struct Slowdown
     Bounds bounds;
     std::string source;
     double symmetric = 1; ///< a further factor for hashes and ciphers
+    bool ofClock = false; ///< it is the same device and software, so even opaque costs carry over
 };
 
 /**

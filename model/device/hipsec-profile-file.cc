@@ -115,7 +115,7 @@ FitPuzzle(const TomlTable& table, CostTable& costs)
     for (auto [operation, time] :
          {std::pair{Operation::PuzzleSetup, setup}, std::pair{Operation::PuzzleAttempt, attempt}})
     {
-        const CostKey key{&Catalogue::Builtin().Get(hashName), operation};
+        const CostKey key{&Catalogue::Current().Get(hashName), operation};
         if (!costs
                  .emplace(key,
                           Cost{time,
@@ -161,7 +161,7 @@ CostRows(const TomlTable& root)
 void
 MakeCostless(CostTable& costs)
 {
-    for (const Algorithm* algorithm : Catalogue::Builtin().All())
+    for (const Algorithm* algorithm : Catalogue::Current().All())
     {
         for (Operation operation : algorithm->Operations())
         {
@@ -185,6 +185,9 @@ ReadToml(const std::string& name, std::string_view text)
                 "library",
                 "source",
                 "donor",
+                "extends",
+                "clock_mhz",
+                "clock_scale",
                 "costless",
                 "cost",
                 "fitted",
@@ -200,6 +203,13 @@ ReadToml(const std::string& name, std::string_view text)
     if (root.Has("donor") && std::ranges::count(Profile::BuiltinNames(), profile.donor) == 0)
     {
         root.Fail("donor", UnknownName("profile", profile.donor, Profile::BuiltinNames()));
+    }
+    file.extends = root.String("extends", "");
+    profile.clockMhz = Positive(root, "clock_mhz");
+    file.clockScale = Positive(root, "clock_scale");
+    if (file.clockScale && (profile.clockMhz || file.extends.empty()))
+    {
+        root.Fail("clock_scale", "it goes with extends, in place of clock_mhz");
     }
     profile.costs = ReadCosts(CostRows(root));
     if (root.Has("power"))
@@ -222,64 +232,29 @@ ReadToml(const std::string& name, std::string_view text)
     {
         MakeCostless(profile.costs);
     }
-    if (profile.costs.empty() && !file.slowdown)
+    if (profile.costs.empty() && !file.slowdown && file.extends.empty())
     {
         root.Fail("cost", "give at least one [[cost]] with algorithm, operation and time_ms");
     }
     return file;
 }
 
-/// A CSV file has no [power]: the medians of its rows stand in for rows without figures.
-Power
-PowerOfRows(const CostTable& costs)
-{
-    auto median = [&](std::optional<double> Cost::* field) -> std::optional<double> {
-        std::vector<double> values;
-        for (const auto& [key, cost] : costs)
-        {
-            if (const auto& value = cost.*field)
-            {
-                values.push_back(*value);
-            }
-        }
-        return values.empty() ? std::nullopt : std::optional(Median(values));
-    };
-    return {median(&Cost::voltageV),
-            median(&Cost::currentMa),
-            {},
-            {},
-            {},
-            {},
-            {},
-            Basis::Derived,
-            "the median of the rows"};
-}
-
-ProfileFile
-ReadCsvProfile(const std::string& name, std::string_view text)
-{
-    const auto rows = ReadCsv(text, name, CostColumns());
-    if (rows.empty())
-    {
-        throw InputError(name + ": there are no costs under the header row; add some");
-    }
-    ProfileFile file;
-    file.profile.name = name;
-    file.profile.description = rows[0].Get("device");
-    file.profile.library = rows[0].Get("library");
-    file.profile.costs = ReadCosts(rows);
-    file.profile.power = PowerOfRows(file.profile.costs);
-    return file;
-}
-
 } // namespace
 
-ProfileFile
-ReadProfile(const std::string& name, std::string_view text)
+bool
+IsTomlProfile(const std::string& name)
 {
-    const bool toml =
-        Lower(name).ends_with(".toml") || std::ranges::count(Profile::BuiltinNames(), name) > 0;
-    return toml ? ReadToml(name, text) : ReadCsvProfile(name, text);
+    return Lower(name).ends_with(".toml") || Profile::IsBuiltin(name);
+}
+
+ProfileFile
+ReadProfile(const std::string& name, std::string_view text, const std::string& device)
+{
+    if (IsTomlProfile(name) && !device.empty())
+    {
+        throw InputError(Text(name, ": a TOML profile is one device; leave out #", device));
+    }
+    return IsTomlProfile(name) ? ReadToml(name, text) : ReadCsvProfile(name, text, device);
 }
 
 } // namespace ns3::hipsec

@@ -3,7 +3,7 @@
 #include "hipsec-profile.h"
 
 #include "hipsec-derivation.h"
-#include "hipsec-profile-file.h"
+#include "hipsec-profile-lineage.h"
 
 #include "ns3/hipsec-data.h"
 #include "ns3/hipsec-input-error.h"
@@ -18,19 +18,31 @@ namespace ns3::hipsec
 namespace
 {
 
-std::shared_ptr<const Profile>
-Build(const std::string& name, std::string_view text)
+bool
+IsUnchanged(const Profile& profile)
 {
-    ProfileFile file = ReadProfile(name, text);
-    DeriveCosts(file.profile, file.slowdown);
-    return std::make_shared<const Profile>(std::move(file.profile));
+    return std::ranges::all_of(profile.files, [](const auto& file) {
+        return IsUserFile(file.first) && ReadUserFile(file.first) == file.second;
+    });
 }
 
-std::map<std::string, std::string>&
-Pinned()
+/// What to do about costs that are missing.
+std::string
+Advice(const Profile& profile, const std::vector<CostKey>& missing)
 {
-    static std::map<std::string, std::string> texts;
-    return texts;
+    auto any = [&](auto test) {
+        return std::ranges::any_of(missing,
+                                   [&](const CostKey& key) { return test(*key.algorithm); });
+    };
+    if (any([](const Algorithm& a) { return a.opaque && a.family != a.name; }))
+    {
+        return "A post-quantum cost is never derived from a classical one: use cortex-m4, or "
+               "`hipsec profile import` this device's figures from pqm4, wolfSSL or OpenSSL 3.5";
+    }
+    const bool lendable =
+        profile.donor.empty() && any([](const Algorithm& a) { return !a.opaque; });
+    return Text("`hipsec profile template` writes the rows to fill in",
+                lendable ? "; or name a similar built-in device as `donor` in a TOML profile" : "");
 }
 
 } // namespace
@@ -80,63 +92,55 @@ Profile::BuiltinNames()
     return names;
 }
 
-void
-Profile::Pin(std::map<std::string, std::string> texts)
+bool
+Profile::IsBuiltin(const std::string& name)
 {
-    Pinned() = std::move(texts);
+    return EmbeddedData().contains("profiles/" + Lower(name) + ".toml");
+}
+
+std::string
+Profile::ForRole(const std::string& name, const std::string& role)
+{
+    const std::string device =
+        !IsBuiltin(name) && IsUserFile(name) ? DeviceForRole(name, ReadUserFile(name), role) : "";
+    return device.empty() ? name : name + "#" + device;
 }
 
 std::shared_ptr<const Profile>
 Profile::Load(const std::string& nameOrPath)
 {
-    // By text as well as name, so that a file edited while a notebook is open is read afresh.
-    static std::map<std::string, std::pair<std::string, std::shared_ptr<const Profile>>> loaded;
-
-    const auto builtin = EmbeddedData().find("profiles/" + Lower(nameOrPath) + ".toml");
-    const bool isBuiltin = builtin != EmbeddedData().end();
-    const bool isPinned = Pinned().contains(nameOrPath);
-    std::error_code ignored;
-    if (!isBuiltin && !isPinned && nameOrPath.find_first_of("./") == std::string::npos &&
-        !std::filesystem::exists(nameOrPath, ignored))
+    static std::map<std::pair<size_t, std::string>, std::shared_ptr<const Profile>> loaded;
+    const std::pair key{Catalogue::Current().Edition(), nameOrPath};
+    // A file that is edited while a notebook is open is read afresh.
+    if (const auto found = loaded.find(key); found != loaded.end() && IsUnchanged(*found->second))
     {
-        throw InputError(UnknownName("profile", nameOrPath, BuiltinNames()) +
-                         "; or give the path of a TOML or CSV file");
+        return found->second;
     }
-    const std::string name = isBuiltin ? Lower(nameOrPath) : nameOrPath;
-    std::string fileText;
-    if (!isBuiltin)
-    {
-        fileText = isPinned ? Pinned().at(name) : ReadTextFile(name);
-    }
-    auto& [text, profile] = loaded[name];
-    if (!profile || text != fileText)
-    {
-        profile = Build(name, isBuiltin ? builtin->second : fileText);
-        text = fileText;
-    }
-    return profile;
+    ProfileFile file = ReadLineage(nameOrPath);
+    DeriveCosts(file.profile, file.slowdown);
+    return loaded[key] = std::make_shared<const Profile>(std::move(file.profile));
 }
 
 void
 Profile::Require(const std::vector<CostKey>& needed) const
 {
-    std::vector<std::string> missing;
+    std::vector<CostKey> missing;
+    std::vector<std::string> names;
     for (const CostKey& key : needed)
     {
         if (!costs.contains(key))
         {
-            missing.push_back(key.ToString());
+            missing.push_back(key);
+            names.push_back(key.ToString());
         }
     }
     if (!missing.empty())
     {
-        throw InputError(
-            Text(name,
-                 " has no cost, and no rule derives one, for: ",
-                 Join(missing, ", "),
-                 ". Add a row of algorithm, operation and time_ms for each",
-                 donor.empty() ? ", or name a similar built-in device as `donor` in a TOML profile"
-                               : ""));
+        throw InputError(Text(name,
+                              " has no cost, and no rule derives one, for: ",
+                              Join(names, ", "),
+                              ". ",
+                              Advice(*this, missing)));
     }
 }
 

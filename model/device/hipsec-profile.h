@@ -3,7 +3,10 @@
 #ifndef HIPSEC_PROFILE_H
 #define HIPSEC_PROFILE_H
 
+#include "hipsec-spread.h"
+
 #include "ns3/hipsec-meter.h"
+#include "ns3/hipsec-user-files.h"
 
 namespace ns3::hipsec
 {
@@ -46,6 +49,7 @@ struct Cost
     std::optional<double> voltageV;
     Basis basis = Basis::User;
     std::string source; ///< the citation, or the rule and what it started from
+    std::optional<Spread> spread{};
 
     double Milliseconds(const Work& work, Estimate estimate) const;
 };
@@ -87,14 +91,18 @@ struct Profile
     std::string description;
     std::string library;
     std::string donor;
+    std::optional<double> clockMhz;
+    FileTexts files; ///< those that it was read from
     Power power;
     CostTable costs; ///< all that were given or could be derived
 
     /// A built-in profile, or a TOML or CSV file. Throws InputError.
     static std::shared_ptr<const Profile> Load(const std::string& nameOrPath);
     static std::vector<std::string> BuiltinNames();
-    /// From now on these texts stand for the files of these names, and no others are pinned.
-    static void Pin(std::map<std::string, std::string> texts);
+    static bool IsBuiltin(const std::string& name);
+
+    /// "FILE#DEVICE" where a file has several devices and one is for this role; else the name.
+    static std::string ForRole(const std::string& name, const std::string& role);
 
     /// Throws an InputError that lists each of the costs that this profile lacks.
     void Require(const std::vector<CostKey>& needed) const;

@@ -163,7 +163,7 @@ Esp::Install(Ptr<Node> node)
     m_hasIpv6 = node->GetObject<Ipv6>() != nullptr;
     Simulator::ScheduleNow(&Esp::ChooseFidelity, this); // a capture may yet be asked for
     auto priced = [this](const char* name) {
-        const Algorithm* algorithm = &Catalogue::Builtin().Get(name);
+        const Algorithm* algorithm = &Catalogue::Current().Get(name);
 
         return m_cpu->Charges(Operation::Packet) && m_cpu->GetProfile().PricesPackets(*algorithm)
                    ? algorithm

@@ -33,7 +33,7 @@ ParseList(const std::string& attribute, const std::string& names, AlgorithmKind 
     Algorithms algorithms;
     for (const auto& name : Split(names, ','))
     {
-        algorithms.push_back(&Catalogue::Builtin().Get(name, {kind}));
+        algorithms.push_back(&Catalogue::Current().Get(name, {kind}));
     }
     if (algorithms.empty() || algorithms.size() > MOST)
     {
@@ -243,7 +243,7 @@ KeyManager::ReadChoices()
                                                       {"transport", EspMode::Transport},
                                                       {"tunnel", EspMode::Tunnel}};
     const auto [groups, suites] = Defaults();
-    const Catalogue& catalogue = Catalogue::Builtin();
+    const Catalogue& catalogue = Catalogue::Current();
     m_choices.identity =
         &catalogue.Get(m_identity, {AlgorithmKind::Signature, AlgorithmKind::SharedKey});
     m_choices.groups = ParseList("KeyExchange",

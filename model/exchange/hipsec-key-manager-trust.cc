@@ -63,10 +63,11 @@ KeyManager::MakeCredentials(ByteView identity) const
     const Algorithm& algorithm = *m_choices.identity;
     Credentials credentials;
     credentials.key = MakeKey(identity);
-    credentials.accepted = Catalogue::Builtin().All({AlgorithmKind::Signature});
+    credentials.accepted = Catalogue::Current().All({AlgorithmKind::Signature});
     // Certificateless keys mean something only to those who share their key generation centre.
-    std::erase_if(credentials.accepted,
-                  [&](const Algorithm* a) { return a->certificateless && a != &algorithm; });
+    std::erase_if(credentials.accepted, [&](const Algorithm* a) {
+        return (a->certificateless && a != &algorithm) || (a->opaque && !algorithm.opaque);
+    });
     if (algorithm.certificateless)
     {
         Directory::Get().CentreFor(m_provider, algorithm).Equip(credentials.key);

@@ -89,6 +89,12 @@ struct Association
     /// Until when one of the two is registered with the other.
     Duration registeredUntil{};
 
+    /// Whether an UPDATE can bring a new secret, for which both sides must be able to offer.
+    bool RekeysWithDh() const
+    {
+        return variant == Variant::Standard && ownKey.algorithm->IsDiffieHellman();
+    }
+
     bool IsOpen() const
     {
         return state == State::R2Sent || state == State::Established;

@@ -10,7 +10,7 @@ namespace
 const Algorithm&
 Sha1()
 {
-    static const Algorithm& hash = Catalogue::Builtin().Get("sha1");
+    static const Algorithm& hash = Catalogue::Current().Get("sha1");
     return hash;
 }
 

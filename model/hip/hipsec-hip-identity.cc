@@ -85,18 +85,18 @@ ParseKey(const std::string& family, ByteView field, const Algorithms& candidates
 const Algorithm&
 SuiteHash(unsigned suite)
 {
-    constexpr unsigned CERTIFICATELESS = 15; // unassigned; ours
-    if (suite == 1 || suite == CERTIFICATELESS)
+    constexpr unsigned OURS = 15; // unassigned; for certificateless and opaque schemes
+    if (suite == 1 || suite == OURS)
     {
-        return Catalogue::Builtin().Get("sha256");
+        return Catalogue::Current().Get("sha256");
     }
     if (suite == 2 || suite == 3)
     {
-        return Catalogue::Builtin().Get(suite == 2 ? "sha384" : "sha1");
+        return Catalogue::Current().Get(suite == 2 ? "sha384" : "sha1");
     }
     if (suite == DEX_SUITE)
     {
-        return Catalogue::Builtin().Get("aes128-cmac");
+        return Catalogue::Current().Get("aes128-cmac");
     }
     throw Malformed("unknown HIT suite");
 }
@@ -162,7 +162,7 @@ HitOf(Meter& meter, unsigned version, const PublicKey& key)
     }
     const unsigned suite = version == 2 ? key.algorithm->Code("hit_suite").value : 0;
     const Bytes digest =
-        meter.Hash(version == 1 ? Catalogue::Builtin().Get("sha1") : SuiteHash(suite),
+        meter.Hash(version == 1 ? Catalogue::Current().Get("sha1") : SuiteHash(suite),
                    Concat({context, EncodeKey(key)}));
     if (version == 2) // 2001:20::/28, the suite, and the middle 96 bits
     {
@@ -190,7 +190,7 @@ SuiteOf(const Hit& hit)
 const Algorithm&
 HashOf(unsigned version, const Hit& hit)
 {
-    return version == 1 ? Catalogue::Builtin().Get("sha1") : SuiteHash(SuiteOf(hit));
+    return version == 1 ? Catalogue::Current().Get("sha1") : SuiteHash(SuiteOf(hit));
 }
 
 size_t

@@ -39,7 +39,7 @@ HipCore::Upgrade(const Hit& peer)
 void
 HipCore::StartChains(Association& association)
 {
-    association.espSuite = &Catalogue::Builtin().Get("none");
+    association.espSuite = &Catalogue::Current().Get("none");
     association.chains.Start(m_meter, m_config.chainLength);
 }
 

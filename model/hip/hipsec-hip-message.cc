@@ -221,13 +221,14 @@ Message::Add(Param type, ByteView contents)
     const size_t size = m_bytes.size() + Padded(contents.size());
     if (size > MAX_MESSAGE_BYTES)
     {
-        throw Oversize(Text("HIP's ",
-                            Name(GetType()),
-                            " would take ",
-                            size,
-                            " bytes or more, but a HIP packet holds at most ",
-                            MAX_MESSAGE_BYTES,
-                            "; choose a smaller auth or kex, or certificates=false"));
+        throw Oversize(
+            Text("HIP's ",
+                 Name(GetType()),
+                 " would take ",
+                 size,
+                 " bytes or more, but a HIP packet holds at most ",
+                 MAX_MESSAGE_BYTES,
+                 "; choose a smaller auth or kex, certificates=false, or protocol=ikev2"));
     }
     const Bytes encoded = EncodeParam(type, contents);
     const auto later =

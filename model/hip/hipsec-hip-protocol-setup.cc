@@ -221,7 +221,7 @@ HipProtocol::Start(Meter& meter)
     }
 
     m_daemon =
-        m_stack == "none" ? nullptr : &Catalogue::Builtin().Get(m_stack, {AlgorithmKind::Daemon});
+        m_stack == "none" ? nullptr : &Catalogue::Current().Get(m_stack, {AlgorithmKind::Daemon});
 
     hip::Config config;
     config.version = m_version;

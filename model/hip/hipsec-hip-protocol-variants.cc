@@ -37,7 +37,7 @@ HipProtocol::MakeUnsignedCredentials(Meter& meter) const
     }
     else
     {
-        credentials.key = {{&Catalogue::Builtin().Get("polynomial"), seed, {}}, {}};
+        credentials.key = {{&Catalogue::Current().Get("polynomial"), seed, {}}, {}};
     }
     return credentials;
 }
@@ -80,7 +80,7 @@ HipProtocol::Provision(hip::Config& config, const IpAddress& hit)
         config.tree = directory.GetDealer().Certify(
             hit.View(),
             {m_role, static_cast<uint32_t>(m_validUntil.ToInteger(Time::S))},
-            Catalogue::Builtin().Get(Version() == 1 ? "sha1" : "sha256"),
+            Catalogue::Current().Get(Version() == 1 ? "sha1" : "sha256"),
             m_merkleLeaves);
         config.peerRoles = m_peerRoles;
     }

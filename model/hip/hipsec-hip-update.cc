@@ -228,8 +228,7 @@ HipCore::PrepareRekey(const Association& association, bool withDh, uint16_t leas
 {
     const size_t index = NextIndex(association, leastIndex);
     Rekeying rekey;
-    if (association.variant == Variant::Standard &&
-        (withDh || m_config.pfs || !HasKeysAt(association, index)))
+    if (association.RekeysWithDh() && (withDh || m_config.pfs || !HasKeysAt(association, index)))
     {
         rekey.key = m_meter.Offer(*association.ownKey.algorithm);
     }
@@ -246,8 +245,9 @@ HipCore::Rekey(Association& association)
     {
         return;
     }
-    if (association.variant != Variant::Standard &&
-        !HasKeysAt(association, NextIndex(association, 0)))
+    const bool wantsDh = m_config.pfs && association.variant == Variant::Standard;
+    if (!association.RekeysWithDh() &&
+        (wantsDh || !HasKeysAt(association, NextIndex(association, 0))))
     {
         Open(Hit(association.peer), Path(association.path), association.variant); // it has no DH
         return;
@@ -271,7 +271,7 @@ HipCore::ReceiveEspInfo(const Message& update, Association& association)
 
     const auto dh = update.Find(Param::DiffieHellman);
     const DhValue value = dh ? DhValue::Parse(*dh)[0] : DhValue{};
-    if (dh && (theirs.keymatIndex != 0 || association.variant != Variant::Standard ||
+    if (dh && (theirs.keymatIndex != 0 || !association.RekeysWithDh() ||
                !association.ownKey.algorithm->HasCode(Dialect::Of(m_config.version).registry,
                                                       value.group)))
     {

@@ -60,6 +60,7 @@ struct Suite
     const Algorithm* hash;
     const Algorithm* group;
     const Algorithm* auth;
+    Algorithms additional{}; ///< further key exchanges, in IKEv2
 
     /// RFC 2409 appendix A.
     Transform ToTransform(uint8_t number, uint64_t lifeSeconds) const;

@@ -27,7 +27,7 @@ namespace
 const Algorithm&
 HashFor(const Algorithm& auth, unsigned version)
 {
-    const Algorithm& usual = Catalogue::Builtin().Get("sha256");
+    const Algorithm& usual = Catalogue::Current().Get("sha256");
     return auth.hash != nullptr && (version == 1 || auth.hash->digestBytes > usual.digestBytes)
                ? *auth.hash
                : usual;
@@ -38,6 +38,21 @@ Lookup(const ike::Identity& identity)
 {
     const auto address = identity.AsAddress();
     return address ? Directory::Get().Find(*address) : nullptr;
+}
+
+void
+RequireRoom(const std::string& algorithm, size_t bytes)
+{
+    constexpr size_t MOST_BYTES = 63000; // with the other payloads, the 65,535 of a message
+    if (bytes > MOST_BYTES)
+    {
+        throw InputError(Text(algorithm,
+                              " would put ",
+                              bytes,
+                              " bytes into one IKE message, which has room for ",
+                              MOST_BYTES,
+                              "; choose a smaller scheme, a shorter chain or certificates=false"));
+    }
 }
 
 constexpr auto SIMULATION_KEY = "a key for simulations";
@@ -172,16 +187,31 @@ IkeProtocol::Configure()
         credentials = MakeCredentials(config.self.identity.Encode());
     }
     Certify(credentials, {config.self.identity.ToAltName()}, true);
+    size_t proofBytes = choices.identity->signatureBytes +
+                        (choices.identity->certificateless ? choices.identity->publicKeyBytes : 0);
+    for (const Bytes& certificate : credentials.chain)
+    {
+        proofBytes += certificate.size();
+    }
+    RequireRoom(choices.identity->name, proofBytes);
     config.self.knownKey = [](const ike::Identity& identity) {
         const auto* entry = Lookup(identity);
         return entry != nullptr ? std::optional(entry->key) : std::nullopt;
     };
     for (const Algorithm* group : choices.groups)
     {
+        const Algorithms parts = m_version == 2 ? group->Parts() : Algorithms{group};
+        for (const Algorithm* part : parts)
+        {
+            RequireRoom(part->name, std::max(part->publicKeyBytes, part->ReplyBytes()));
+        }
         for (const Algorithm* cipher : choices.controlCiphers)
         {
-            config.suites.push_back(
-                {cipher, &HashFor(*choices.identity, m_version), group, choices.identity});
+            config.suites.push_back({cipher,
+                                     &HashFor(*choices.identity, m_version),
+                                     parts[0],
+                                     choices.identity,
+                                     {parts.begin() + 1, parts.end()}});
         }
     }
     config.espSuites = choices.espSuites;
@@ -311,8 +341,11 @@ IkeProtocol::IsStandard() const
 {
     const Choices& choices = GetChoices();
     const char* registry = m_version == 1 ? "ikev1" : "ikev2";
-    return choices.identity->Code(registry).standard &&
-           choices.groups[0]->Code(registry).standard && choices.mode != EspMode::Beet;
+    const Algorithms groups =
+        m_version == 2 ? choices.groups[0]->Parts() : Algorithms{choices.groups[0]};
+    auto standard = [&](const Algorithm* algorithm) { return algorithm->Code(registry).standard; };
+    return standard(choices.identity) && std::ranges::all_of(groups, standard) &&
+           choices.mode != EspMode::Beet;
 }
 
 std::optional<Protection>

@@ -69,13 +69,42 @@ Delete(IkeSa& sa, Child& child)
 } // namespace
 
 std::vector<ChildSuite>
-Ikev2Core::ChildSuites(const Algorithm* group) const
+Ikev2Core::ChildSuites(const Suite* pfs) const
 {
     std::vector<ChildSuite> suites;
     suites.reserve(m_config.espSuites.size());
     for (const Algorithm* suite : m_config.espSuites)
     {
-        suites.push_back({suite, group});
+        suites.push_back(pfs != nullptr ? ChildSuite{suite, pfs->group, false, pfs->additional}
+                                        : ChildSuite{suite, nullptr});
+    }
+    return suites;
+}
+
+// The peer decides on PFS, unless we insist.
+std::vector<ChildSuite>
+Ikev2Core::AcceptableChildSuites(const IkeSa& sa, const Payloads& payloads) const
+{
+    const bool later = sa.state == IkeSa::State::Established;
+    const auto offered = later ? GroupOf(payloads) : std::nullopt;
+    std::vector<ChildSuite> suites;
+    for (const Suite& suite : m_config.suites)
+    {
+        if (suite.group->Code("ikev2").value == offered)
+        {
+            std::ranges::copy(ChildSuites(&suite), std::back_inserter(suites));
+        }
+    }
+    const bool pfs = offered || (later && m_config.pfs);
+    suites = suites.empty() && pfs ? ChildSuites(&sa.keys.suite) : suites;
+    if (!pfs || !m_config.pfs)
+    {
+        std::ranges::copy(ChildSuites(nullptr), std::back_inserter(suites));
+    }
+    for (ChildSuite extended : std::vector(suites))
+    {
+        extended.extendedSequence = true;
+        suites.push_back(extended);
     }
     return suites;
 }
@@ -102,7 +131,7 @@ void
 Ikev2Core::OfferChild(const IkeSa& sa, Task& task, Payloads& payloads)
 {
     const bool later = task.kind == Kind::CreateChild;
-    const Algorithm* group = later && m_config.pfs ? sa.keys.suite.group : nullptr;
+    const Suite* pfs = later && m_config.pfs ? &sa.keys.suite : nullptr;
     task.spi = NewSpi(m_meter);
     task.nonce = later ? m_meter.Random(NONCE_BYTES) : sa.ownNonce;
     task.rivalNonce.clear();
@@ -111,14 +140,14 @@ Ikev2Core::OfferChild(const IkeSa& sa, Task& task, Payloads& payloads)
         Notify{Notice::RekeySa, {}, task.replaces}.AddTo(payloads);
     }
     AddMode(payloads, task.protection.mode);
-    payloads.Add(PayloadType::Sa2, OfferEsp(ChildSuites(group), task.spi));
+    payloads.Add(PayloadType::Sa2, OfferEsp(ChildSuites(pfs), task.spi));
     if (later)
     {
         payloads.Add(PayloadType::Nonce2, task.nonce);
     }
-    if (group != nullptr)
+    if (pfs != nullptr)
     {
-        task.key = m_meter.Offer(*group);
+        task.key = m_meter.Offer(*pfs->group);
         AddKeyExchange(payloads, task.key);
     }
     AddSelector(payloads, task.protection.selector);
@@ -158,7 +187,9 @@ Ikev2Core::AcceptChild(Duration now,
     {
         throw Refusal(Notice::ChildSaNotFound, {}, rekey->spi);
     }
-    if (sa.IsAt(Kind::RekeyIke) || (rekey != nullptr && old->closing))
+    const bool followsUp =
+        rekey != nullptr && sa.task && sa.task->followUp && sa.task->replaces == old->inboundSpi;
+    if (sa.IsAt(Kind::RekeyIke) || followsUp || (rekey != nullptr && old->closing))
     {
         throw Refusal(Notice::TemporaryFailure);
     }
@@ -173,24 +204,8 @@ Ikev2Core::AcceptChild(Duration now,
         throw Refusal(Notice::NoProposalChosen);
     }
 
-    // The peer decides on PFS, unless we insist.
-    const auto offered = later ? GroupOf(payloads) : std::nullopt;
-    const Algorithm* group = offered || (later && m_config.pfs) ? sa.keys.suite.group : nullptr;
-    for (const Suite& suite : m_config.suites)
-    {
-        group = suite.group->Code("ikev2").value == offered ? suite.group : group;
-    }
-    std::vector<ChildSuite> suites = ChildSuites(group);
-    if (group != nullptr && !m_config.pfs)
-    {
-        std::ranges::copy(ChildSuites(nullptr), std::back_inserter(suites));
-    }
-    for (ChildSuite extended : std::vector(suites))
-    {
-        extended.extendedSequence = true;
-        suites.push_back(extended);
-    }
-    const auto choice = ChooseEsp(payloads, suites, !later);
+    const auto choice = ChooseEsp(payloads, AcceptableChildSuites(sa, payloads), !later);
+
     const Bytes theirNonce = later ? Copy(ReadNonce(payloads)) : sa.peerNonce;
     const Bytes nonce = later ? m_meter.Random(NONCE_BYTES) : sa.ownNonce;
     const Algorithm* chosen = choice.suite.group;
@@ -198,15 +213,11 @@ Ikev2Core::AcceptChild(Duration now,
                                ? m_meter.Accept(*chosen, ReadKeyExchange(payloads, *chosen))
                                : Meter::Acceptance();
 
-    auto [inbound, outbound] = sa.keys.ForChild(m_meter,
-                                                *choice.suite.suite,
-                                                exchanged.secret,
-                                                Concat({theirNonce, nonce}));
-    inbound.spi = NewSpi(m_meter);
-    outbound.spi = Reader(choice.theirs.spi).U32();
-    inbound.extendedSequence = outbound.extendedSequence = choice.suite.extendedSequence;
+    const uint32_t spi = NewSpi(m_meter);
+    const bool rekeys = rekey != nullptr;
+
     AddMode(reply, protection.mode);
-    reply.Add(PayloadType::Sa2, choice.Accept(Writer().U32(inbound.spi).Take()));
+    reply.Add(PayloadType::Sa2, choice.Accept(Writer().U32(spi).Take()));
     if (later)
     {
         reply.Add(PayloadType::Nonce2, nonce);
@@ -221,11 +232,26 @@ Ikev2Core::AcceptChild(Duration now,
     {
         sa.task->rivalNonce = Lower(theirNonce, nonce);
     }
-    Child& child = AddChild(now, sa, protection, inbound, outbound);
-    if (rekey == nullptr)
-    {
-        SendOn(sa, child);
-    }
+    auto complete = [=, this, secret = exchanged.secret](Duration then,
+                                                         IkeSa& parent,
+                                                         ByteView more) {
+        auto [inbound, outbound] = parent.keys.ForChild(m_meter,
+                                                        *choice.suite.suite,
+                                                        secret,
+                                                        Concat({theirNonce, nonce, more}));
+        inbound.spi = spi;
+        outbound.spi = Reader(choice.theirs.spi).U32();
+        inbound.extendedSequence = outbound.extendedSequence = choice.suite.extendedSequence;
+        const bool waits = rekeys && std::ranges::any_of(parent.children, [&](const Child& other) {
+                               return other.protection.selector == protection.selector;
+                           });
+        Child& child = AddChild(then, parent, protection, inbound, outbound);
+        if (!waits)
+        {
+            SendOn(parent, child);
+        }
+    };
+    AwaitFollowUps(now, sa, {choice.suite.additional, complete}, reply);
 }
 
 void
@@ -238,7 +264,10 @@ Ikev2Core::FinishChild(Duration now, IkeSa& sa, const Task& task, const Payloads
         return;
     }
     const bool later = task.kind == Kind::CreateChild;
-    const auto choice = ChooseEsp(payloads, ChildSuites(task.key.algorithm), !later);
+    const auto choice =
+        ChooseEsp(payloads,
+                  ChildSuites(task.key.algorithm != nullptr ? &sa.keys.suite : nullptr),
+                  !later);
     const auto selectors = ReadSelectors(payloads);
     if (selectors.empty() || !task.protection.selector.Covers(selectors[0]) ||
         ModeOf(notices) != task.protection.mode)
@@ -250,15 +279,35 @@ Ikev2Core::FinishChild(Duration now, IkeSa& sa, const Task& task, const Payloads
         task.key.algorithm != nullptr
             ? m_meter.Finish(task.key, ReadKeyExchange(payloads, *task.key.algorithm))
             : Bytes();
-    auto [outbound, inbound] =
-        sa.keys.ForChild(m_meter, *choice.suite.suite, secret, Concat({task.nonce, theirNonce}));
-    inbound.spi = task.spi;
-    outbound.spi = Reader(choice.theirs.spi).U32();
-    Child& child =
-        AddChild(now, sa, {selectors[0], task.protection.mode, sa.peer}, inbound, outbound);
-
     // Of two rekeys that crossed, the one with the lowest nonce yields (section 2.8.1).
-    if (!task.rivalNonce.empty() && Lower(task.nonce, theirNonce) < task.rivalNonce)
+    const bool yields = !task.rivalNonce.empty() && Lower(task.nonce, theirNonce) < task.rivalNonce;
+    if (yields && !choice.suite.additional.empty())
+    {
+        return; // it has made nothing yet
+    }
+    auto complete = [=, this](Duration then, IkeSa& parent, ByteView more) {
+        auto keys = parent.keys.ForChild(m_meter,
+                                         *choice.suite.suite,
+                                         secret,
+                                         Concat({task.nonce, theirNonce, more}));
+        keys.first.spi = Reader(choice.theirs.spi).U32();
+        keys.second.spi = task.spi;
+        InstallChild(then, parent, task, selectors[0], yields, keys);
+    };
+    SendFollowUps(now, sa, task, {choice.suite.additional, complete}, payloads);
+}
+
+void
+Ikev2Core::InstallChild(Duration now,
+                        IkeSa& sa,
+                        const Task& task,
+                        const Selector& selector,
+                        bool yields,
+                        const std::pair<SaKeys, SaKeys>& keys)
+{
+    Child& child =
+        AddChild(now, sa, {selector, task.protection.mode, sa.peer}, keys.second, keys.first);
+    if (yields)
     {
         Delete(sa, child);
         return;
@@ -267,15 +316,15 @@ Ikev2Core::FinishChild(Duration now, IkeSa& sa, const Task& task, const Payloads
     {
         // A peer that narrows may give us the same selector again.
         const bool repeated = task.replaces == 0 && other.sending &&
-                              other.protection.selector == selectors[0] &&
-                              selectors[0] != task.protection.selector;
+                              other.protection.selector == selector &&
+                              selector != task.protection.selector;
         if (other.inboundSpi == task.replaces || repeated)
         {
             Delete(sa, other);
         }
     }
     SendOn(sa, child);
-    if (selectors[0] != task.protection.selector)
+    if (selector != task.protection.selector)
     {
         ChangeSa({SaChange::Kind::Abandon, task.protection});
     }

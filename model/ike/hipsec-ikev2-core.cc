@@ -182,6 +182,11 @@ Ikev2Core::HandleTimer(Duration now, const TimerId& id)
         }
         return;
     case Timer::Linger:
+        if (id.exchange != 0)
+        {
+            sa.awaited.reset();
+            break;
+        }
         End(sa, "no IKE_AUTH came");
         return;
     case Timer::Keepalive:
@@ -292,6 +297,7 @@ void
 Ikev2Core::Vacate(IkeSa& sa)
 {
     RemoveChildren(sa);
+    DropFollowUps(sa);
     std::list<Task> tasks = std::exchange(sa.queued, {});
     tasks.splice(tasks.end(), sa.putOff);
     if (sa.task && sa.state != State::Closing)

@@ -14,7 +14,8 @@
 namespace ns3::hipsec::ike::v2
 {
 
-/// IKEv2 (RFC 7296) with a window of one request, fragmentation (RFC 7383) and MOBIKE (RFC 4555).
+/// IKEv2 (RFC 7296) with a window of one request, fragmentation (RFC 7383), MOBIKE (RFC 4555) and
+/// hybrid key exchange (RFC 9370).
 class Ikev2Core : public Core
 {
   public:
@@ -51,7 +52,31 @@ class Ikev2Core : public Core
                       const Payloads& payloads,
                       const IpAddress& source);
     void ReceiveInitResponse(IkeSa& sa, Task& task, const Message& message, const Path& path);
-    void DeriveKeys(IkeSa& sa, ByteView nonces, ByteView secret, const Keys* replaced = nullptr);
+    void DeriveKeys(IkeSa& sa,
+                    ByteView nonces,
+                    ByteView secret,
+                    const Keys* replaced = nullptr,
+                    ByteView more = {});
+    /// Without those that need IKE_INTERMEDIATE, unless the peer has it.
+    std::vector<Suite> SuitesFor(const Notices& notices) const;
+
+    // hipsec-ikev2-hybrid.cc
+    /// The next IKE_INTERMEDIATE, or IKE_AUTH.
+    void SendAfterInit(IkeSa& sa, const Protection& protection);
+    /// The secret is for UpdateKeys, once the answer is sealed.
+    Payloads AnswerIntermediate(IkeSa& sa, const Payloads& payloads, Bytes& secret);
+    void FinishIntermediate(IkeSa& sa, const Task& task, const Payloads& payloads);
+    void UpdateKeys(IkeSa& sa, ByteView secret);
+    /// This and SendFollowUps complete it at once if it needs no exchange.
+    void AwaitFollowUps(Duration now, IkeSa& sa, FollowUp followUp, Payloads& reply);
+    void DropFollowUps(IkeSa& sa);
+    Payloads AnswerFollowUp(Duration now, IkeSa& sa, const Payloads& payloads);
+    void SendFollowUps(Duration now,
+                       IkeSa& sa,
+                       Task task,
+                       FollowUp followUp,
+                       const Payloads& response);
+    void FinishFollowUp(Duration now, IkeSa& sa, Task task, const Payloads& payloads);
 
     // hipsec-ikev2-auth.cc
     void SendAuth(IkeSa& sa, const Protection& protection);
@@ -76,7 +101,15 @@ class Ikev2Core : public Core
                       const std::optional<IpAddress>& lent) const;
     void FinishChild(Duration now, IkeSa& sa, const Task& task, const Payloads& payloads);
     void FailChild(IkeSa& sa, const Task& task, const Notify& error);
-    std::vector<ChildSuite> ChildSuites(const Algorithm* group) const;
+    void InstallChild(Duration now,
+                      IkeSa& sa,
+                      const Task& task,
+                      const Selector& selector,
+                      bool yields,
+                      const std::pair<SaKeys, SaKeys>& keys);
+    /// With the key exchanges of an IKE SA's suite, or with none.
+    std::vector<ChildSuite> ChildSuites(const Suite* pfs) const;
+    std::vector<ChildSuite> AcceptableChildSuites(const IkeSa& sa, const Payloads& payloads) const;
     Child& AddChild(Duration now,
                     IkeSa& sa,
                     const Protection& protection,
@@ -124,6 +157,8 @@ class Ikev2Core : public Core
     void ReceiveResponse(Duration now, IkeSa& sa, const Message& message, const Path& path);
     /// Begins the next queued task, if none is running.
     void Advance(Duration now, IkeSa& sa);
+    /// Throws Refusal, AuthenticationFailure or Malformed.
+    Payloads AnswerCreate(Duration now, IkeSa& sa, Exchange exchange, const Payloads& payloads);
     void SendRequest(IkeSa& sa, Task task, Exchange exchange, const Payloads& payloads);
     Flight Seal(const IkeSa& sa,
                 Exchange exchange,

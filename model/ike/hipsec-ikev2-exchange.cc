@@ -25,6 +25,10 @@ Ikev2Core::NameOf(Exchange exchange, bool response)
     {
     case Exchange::SaInit:
         return response ? "INIT-R" : "INIT";
+    case Exchange::Intermediate:
+        return response ? "INTER-R" : "INTER";
+    case Exchange::FollowUpKe:
+        return response ? "FOLLOW-R" : "FOLLOW";
     case Exchange::Auth:
         return response ? "AUTH-R" : "AUTH";
     case Exchange::CreateChildSa:
@@ -105,7 +109,9 @@ Ikev2Core::PutOff(IkeSa& sa, Task task)
 void
 Ikev2Core::Advance(Duration now, IkeSa& sa)
 {
-    while (!sa.task && !sa.queued.empty() && sa.state >= State::Established)
+    // While the peer rekeys the IKE SA, tasks wait for its successor.
+    while (!sa.task && !sa.queued.empty() && sa.state >= State::Established &&
+           !(sa.awaited && sa.awaited->ofIkeSa))
     {
         Task task = std::move(sa.queued.front());
         sa.queued.pop_front();
@@ -131,6 +137,26 @@ Ikev2Core::Advance(Duration now, IkeSa& sa)
     }
 }
 
+Payloads
+Ikev2Core::AnswerCreate(Duration now, IkeSa& sa, Exchange exchange, const Payloads& payloads)
+{
+    if (sa.state == State::Closing)
+    {
+        throw Refusal(Notice::TemporaryFailure);
+    }
+    if (exchange == Exchange::FollowUpKe)
+    {
+        return AnswerFollowUp(now, sa, payloads);
+    }
+    if (!payloads.Find(PayloadType::TsInitiator))
+    {
+        return AcceptRekey(now, sa, payloads);
+    }
+    Payloads reply;
+    AcceptChild(now, sa, payloads, reply);
+    return reply;
+}
+
 void
 Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const Path& path)
 {
@@ -140,8 +166,11 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
         return;
     }
     const bool authenticates = !sa.initiator && sa.state == State::Auth;
-    if (message.id != sa.peerId || (message.exchange == Exchange::Auth) != authenticates ||
-        (!authenticates && sa.state < State::Established))
+    const Exchange opening = sa.Intermediate() != nullptr ? Exchange::Intermediate : Exchange::Auth;
+    const bool opens =
+        message.exchange == Exchange::Auth || message.exchange == Exchange::Intermediate;
+    if (message.id != sa.peerId ||
+        (authenticates ? message.exchange != opening : opens || sa.state < State::Established))
     {
         throw Malformed("not expected in this state");
     }
@@ -163,6 +192,7 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
     }
     Payloads reply;
     std::string ending;
+    Bytes secret;
     auto refuse = [&](const Notify& notify, const std::string& reason, bool fatal) {
         notify.AddTo(reply);
         fatal ? void(ending = reason) : Emit(Event::Kind::Dropped, sa.peer, reason);
@@ -170,7 +200,11 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
     try
     {
         RefuseUnknownCritical(*payloads);
-        if (authenticates)
+        if (message.exchange == Exchange::Intermediate)
+        {
+            reply = AnswerIntermediate(sa, *payloads, secret);
+        }
+        else if (authenticates)
         {
             reply = AnswerAuth(now, sa, *payloads, path);
         }
@@ -178,17 +212,9 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
         {
             reply = AnswerInformational(sa, *payloads, path, ending);
         }
-        else if (sa.state == State::Closing)
-        {
-            throw Refusal(Notice::TemporaryFailure);
-        }
-        else if (!payloads->Find(PayloadType::TsInitiator))
-        {
-            reply = AcceptRekey(now, sa, *payloads);
-        }
         else
         {
-            AcceptChild(now, sa, *payloads, reply);
+            reply = AnswerCreate(now, sa, message.exchange, *payloads);
         }
     }
     catch (const Refusal& refusal)
@@ -206,6 +232,10 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
     sa.answered = std::exchange(sa.arriving, {});
     sa.answer = Seal(sa, message.exchange, true, sa.peerId++, reply, path);
     SendFlight(sa.answer, path);
+    if (!secret.empty())
+    {
+        UpdateKeys(sa, secret);
+    }
     if (ending.empty())
     {
         Advance(now, sa);
@@ -253,20 +283,34 @@ Ikev2Core::ReceiveResponse(Duration now, IkeSa& sa, const Message& message, cons
         Report(sa, reason);
         sa.queued.push_back(task); // so that it is abandoned
         Shut(sa, last);
+        if (task.kind == Kind::Intermediate)
+        {
+            sa.queued.clear(); // nothing but IKE_AUTH may follow
+            SetTimer(sa.Id(Timer::Linger), Duration());
+        }
     };
     try
     {
         RefuseUnknownCritical(*payloads);
         const Notices notices(*payloads);
         const Notify* error = notices.Error();
-        if (error != nullptr && (error->type == Notice::InvalidSyntax ||
-                                 (task.kind == Kind::Auth && !payloads->Find(PayloadType::Auth))))
+        if (error != nullptr &&
+            (error->type == Notice::InvalidSyntax || task.kind == Kind::Intermediate ||
+             (task.kind == Kind::Auth && !payloads->Find(PayloadType::Auth))))
         {
             sa.task = task;
             End(sa, "the peer said " + v2::NameOf(error->type));
             return;
         }
-        if (task.kind == Kind::Auth)
+        if (task.kind == Kind::Intermediate)
+        {
+            FinishIntermediate(sa, task, *payloads);
+        }
+        else if (task.followUp && (task.kind == Kind::RekeyIke || sa.state != State::Closing))
+        {
+            FinishFollowUp(now, sa, task, *payloads);
+        }
+        else if (task.kind == Kind::Auth)
         {
             FinishAuth(now, sa, task, *payloads);
         }

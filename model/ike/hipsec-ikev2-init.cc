@@ -95,6 +95,21 @@ Ikev2Core::AddInitNotices(const IkeSa& sa, Payloads& payloads)
         Notify{Notice::FragmentationSupported}.AddTo(payloads);
     }
     OfferSignatureHashes(m_config.self, payloads);
+    auto isHybrid = [](const Suite& suite) { return !suite.additional.empty(); };
+    if (sa.initiator ? std::ranges::any_of(m_config.suites, isHybrid) : isHybrid(sa.keys.suite))
+    {
+        Notify{Notice::IntermediateExchangeSupported}.AddTo(payloads);
+    }
+}
+
+std::vector<Suite>
+Ikev2Core::SuitesFor(const Notices& notices) const
+{
+    std::vector<Suite> suites = m_config.suites;
+    std::erase_if(suites, [&](const Suite& suite) {
+        return !suite.additional.empty() && !notices.Has(Notice::IntermediateExchangeSupported);
+    });
+    return suites;
 }
 
 void
@@ -209,7 +224,7 @@ Ikev2Core::AcceptInit(Duration now, const Message& message, const Path& path)
     {
         throw Malformed("too many unfinished exchanges");
     }
-    const auto choice = ChooseIke(payloads, m_config.suites, 0);
+    const auto choice = ChooseIke(payloads, SuitesFor(Notices(payloads)), 0);
     const ByteView offer = ReadKeyExchange(payloads, *choice.suite.group);
 
     IkeSa fresh;
@@ -284,7 +299,7 @@ Ikev2Core::ReceiveInitResponse(IkeSa& sa, Task& task, const Message& message, co
         }
         return;
     }
-    const auto choice = ChooseIke(payloads, m_config.suites, 0);
+    const auto choice = ChooseIke(payloads, SuitesFor(notices), 0);
     if (choice.suite.group != task.key.algorithm || message.responderCookie == 0)
     {
         throw Malformed("the choice is not one of our offers");
@@ -303,13 +318,17 @@ Ikev2Core::ReceiveInitResponse(IkeSa& sa, Task& task, const Message& message, co
     {
         sa.path = ip::OnNatPort(sa.path);
     }
-    SendAuth(sa, Protection(task.protection));
+    SendAfterInit(sa, Protection(task.protection));
 }
 
 void
-Ikev2Core::DeriveKeys(IkeSa& sa, ByteView nonces, ByteView secret, const Keys* replaced)
+Ikev2Core::DeriveKeys(IkeSa& sa,
+                      ByteView nonces,
+                      ByteView secret,
+                      const Keys* replaced,
+                      ByteView more)
 {
-    sa.keys.Derive(m_meter, nonces, secret, replaced);
+    sa.keys.Derive(m_meter, nonces, secret, replaced, more);
     LogKey("ikev2_decryption_table", sa.keys.WiresharkLine());
 }
 

@@ -72,13 +72,13 @@ Reassembly::Add(Piece piece)
 }
 
 void
-Keys::Derive(Meter& meter, ByteView nonces, ByteView secret, const Keys* replaced)
+Keys::Derive(Meter& meter, ByteView nonces, ByteView secret, const Keys* replaced, ByteView more)
 {
     const Algorithm& hash = *suite.hash;
-    const Bytes seed =
-        replaced != nullptr
-            ? meter.Hmac(*replaced->suite.hash, replaced->derivation, Concat({secret, nonces}))
-            : meter.Hmac(hash, nonces, secret);
+    const Bytes seed = replaced != nullptr ? meter.Hmac(*replaced->suite.hash,
+                                                        replaced->derivation,
+                                                        Concat({secret, nonces, more}))
+                                           : meter.Hmac(hash, nonces, secret);
     const Bytes material =
         meter.Expand(hash,
                      seed,
@@ -97,6 +97,43 @@ Keys::Derive(Meter& meter, ByteView nonces, ByteView secret, const Keys* replace
     {
         *key = Copy(in.Get(hash.digestBytes));
     }
+}
+
+// As if it were sent whole, with no IV, padding or ICV.
+void
+Keys::Absorb(Meter& meter, bool response, uint32_t id, const Payloads& payloads)
+{
+    const Bytes plain = payloads.Encode();
+    const Bytes body = Writer()
+                           .U8(static_cast<uint8_t>(payloads.First()))
+                           .U8(0)
+                           .U16(PAYLOAD_HEADER_BYTES + plain.size())
+                           .Put(plain)
+                           .Take();
+    const Message whole{initiatorSpi,
+                        responderSpi,
+                        PayloadType::Encrypted,
+                        Exchange::Intermediate,
+                        false,
+                        id,
+                        body,
+                        2,
+                        !response,
+                        response};
+    Direction& sender = response ? responder : initiator;
+    sender.intermediate =
+        meter.Hmac(*suite.hash, sender.proof, Concat({sender.intermediate, whole.Encode()}));
+}
+
+Bytes
+Keys::IntermediateOctets() const
+{
+    return intermediates == 0 ? Bytes()
+                              : Writer()
+                                    .Put(initiator.intermediate)
+                                    .Put(responder.intermediate)
+                                    .U32(1 + intermediates)
+                                    .Take();
 }
 
 std::pair<SaKeys, SaKeys>

@@ -39,6 +39,7 @@ struct Keys
         Bytes integrity;
         Bytes encryption;
         Bytes proof;
+        Bytes intermediate; ///< IntAuth (RFC 9242 section 3.3.2)
     };
 
     Suite suite{};
@@ -47,9 +48,21 @@ struct Keys
     Bytes derivation; ///< SK_d
     Direction initiator;
     Direction responder;
+    uint32_t intermediates = 0; ///< the IKE_INTERMEDIATE exchanges that are done
 
-    /// From Ni | Nr and the shared secret, and in a rekey the SA that this one replaces.
-    void Derive(Meter& meter, ByteView nonces, ByteView secret, const Keys* replaced = nullptr);
+    /// From Ni | Nr and the shared secret; in a rekey also from the keys that these replace, and
+    /// the secrets of additional key exchanges.
+    void Derive(Meter& meter,
+                ByteView nonces,
+                ByteView secret,
+                const Keys* replaced = nullptr,
+                ByteView more = {});
+
+    /// Adds a message of IKE_INTERMEDIATE to what IKE_AUTH will sign.
+    void Absorb(Meter& meter, bool response, uint32_t id, const Payloads& payloads);
+
+    /// What that comes to; empty without such messages.
+    Bytes IntermediateOctets() const;
     /// For traffic from the exchange's initiator, and to it. The secret is empty without PFS.
     std::pair<SaKeys, SaKeys> ForChild(Meter& meter,
                                        const Algorithm& esp,

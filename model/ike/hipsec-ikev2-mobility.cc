@@ -23,7 +23,7 @@ NatHashes
 HashesFor(Meter& meter, const IkeSa& sa, const Path& path)
 {
     return {meter,
-            Catalogue::Builtin().Get("sha1"),
+            Catalogue::Current().Get("sha1"),
             sa.keys.initiatorSpi,
             sa.keys.responderSpi,
             path};

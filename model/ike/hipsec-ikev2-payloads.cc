@@ -109,7 +109,8 @@ NameOf(Notice notice)
         {FailedCpRequired, "FAILED_CP_REQUIRED"},
         {TsUnacceptable, "TS_UNACCEPTABLE"},
         {TemporaryFailure, "TEMPORARY_FAILURE"},
-        {ChildSaNotFound, "CHILD_SA_NOT_FOUND"}};
+        {ChildSaNotFound, "CHILD_SA_NOT_FOUND"},
+        {StateNotFound, "STATE_NOT_FOUND"}};
     return names.contains(notice) ? names.at(notice)
                                   : Text("notification ", static_cast<unsigned>(notice));
 }

@@ -11,7 +11,7 @@
 namespace ns3::hipsec::ike::v2
 {
 
-/// RFC 7296 section 3.10.1, RFC 4555 section 4, RFC 7383 and RFC 7427.
+/// RFC 7296 section 3.10.1, RFC 4555 section 4, RFC 7383, 7427, 9242 and 9370.
 enum class Notice : uint16_t
 {
     UnsupportedCriticalPayload = 1,
@@ -25,6 +25,7 @@ enum class Notice : uint16_t
     TsUnacceptable = 38,
     TemporaryFailure = 43,
     ChildSaNotFound = 44,
+    StateNotFound = 47,
     InitialContact = 16384, ///< from here on, a status and no error
     NatDetectionSource = 16388,
     NatDetectionDestination = 16389,
@@ -39,6 +40,8 @@ enum class Notice : uint16_t
     Cookie2 = 16401,
     FragmentationSupported = 16430,
     SignatureHashAlgorithms = 16431,
+    IntermediateExchangeSupported = 16438,
+    AdditionalKeyExchange = 16441,
     UseBeetMode = 40961, ///< private use
 };
 

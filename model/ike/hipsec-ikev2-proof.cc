@@ -12,6 +12,8 @@ namespace
 {
 
 constexpr uint8_t DIGITAL_SIGNATURE = 14;
+/// For a scheme that takes the message itself (RFC 8420).
+constexpr uint16_t IDENTITY_HASH = 5;
 
 PayloadType
 IdType(const Transcript& transcript)
@@ -29,7 +31,7 @@ MethodOf(const Algorithm& algorithm)
 SignatureForm
 FixedForm(const Algorithm& algorithm)
 {
-    const Catalogue& catalogue = Catalogue::Builtin();
+    const Catalogue& catalogue = Catalogue::Current();
     return {algorithm.family == "ecdsa"
                 ? algorithm.hash
                 : &catalogue.Get(algorithm.certificateless ? "sha256" : "sha1")};
@@ -52,7 +54,7 @@ std::optional<SignatureId>
 ChooseSignature(const Algorithm& algorithm, ByteView peerHashes)
 {
     std::optional<SignatureId> chosen;
-    const Algorithms hashes = Catalogue::Builtin().All({AlgorithmKind::Hash});
+    const Algorithms hashes = Catalogue::Current().All({AlgorithmKind::Hash});
     for (Reader in(peerHashes); in.Left() >= 2 && !algorithm.certificateless;)
     {
         const Algorithm* hash = FindByCode(hashes, "ikev2_signature", in.U16());
@@ -85,7 +87,8 @@ Transcript::SignedOctets(Meter& meter, ByteView id) const
     return Concat(
         {message,
          otherNonce,
-         meter.Hmac(*keys.suite.hash, (ofInitiator ? keys.initiator : keys.responder).proof, id)});
+         meter.Hmac(*keys.suite.hash, (ofInitiator ? keys.initiator : keys.responder).proof, id),
+         keys.IntermediateOctets()});
 }
 
 void
@@ -97,7 +100,11 @@ OfferSignatureHashes(const Authenticator& self, Payloads& payloads)
         return;
     }
     Writer codes;
-    for (const Algorithm* hash : Catalogue::Builtin().All({AlgorithmKind::Hash}))
+    if (algorithm.opaque)
+    {
+        codes.U16(IDENTITY_HASH);
+    }
+    for (const Algorithm* hash : Catalogue::Current().All({AlgorithmKind::Hash}))
     {
         if (hash->name != "sha1" || hash == algorithm.hash)
         {
@@ -116,7 +123,7 @@ AddCertificateRequest(Meter& meter, const Authenticator& self, Payloads& payload
     {
         // Known since the root was stored.
         body.Put(meter.Uncharged(
-            [&] { return meter.Hash(Catalogue::Builtin().Get("sha1"), EncodeKeyInfo(root.key)); }));
+            [&] { return meter.Hash(Catalogue::Current().Get("sha1"), EncodeKeyInfo(root.key)); }));
     }
     if (!self.Roots().empty())
     {

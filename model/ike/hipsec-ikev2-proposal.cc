@@ -17,12 +17,30 @@ constexpr uint8_t PRF = 2;
 constexpr uint8_t INTEG = 3;
 constexpr uint8_t DH = 4;
 constexpr uint8_t ESN = 5;
+constexpr uint8_t ADDKE1 = 6;
+constexpr uint8_t ADDKE7 = 12;
 constexpr uint16_t KEY_LENGTH = 14;
 
 Transform
 Of(uint8_t type, const Algorithm& algorithm, std::string_view registry)
 {
     return {type, algorithm.Code(registry).value, {}};
+}
+
+bool
+IsAdditional(const Transform& transform)
+{
+    return transform.number >= ADDKE1 && transform.number <= ADDKE7;
+}
+
+Transforms
+With(Transforms transforms, const Algorithms& additional)
+{
+    for (size_t i = 0; i < additional.size(); ++i)
+    {
+        transforms.push_back(Of(ADDKE1 + i, *additional[i], "ikev2"));
+    }
+    return transforms;
 }
 
 bool
@@ -39,7 +57,8 @@ Allows(const Transforms& theirs, const Transforms& ours)
 {
     auto settled = [&](const Transform& t) {
         return std::ranges::count(ours, t.number, &Transform::number) > 0 ||
-               ((t.number == INTEG || t.number == DH) && Has(theirs, {t.number, 0, {}}));
+               ((t.number == INTEG || t.number == DH || IsAdditional(t)) &&
+                Has(theirs, {t.number, 0, {}}));
     };
     return std::ranges::all_of(ours, std::bind_front(Has, std::cref(theirs))) &&
            std::ranges::all_of(theirs, settled);
@@ -76,10 +95,11 @@ TransformsOf(const Suite& suite)
     {
         cipher.attributes = {{KEY_LENGTH, suite.cipher->keyBytes * 8UL}};
     }
-    return {cipher,
-            Of(INTEG, *suite.hash, "ikev2_integrity"),
-            Of(PRF, *suite.hash, "ikev2_prf"),
-            Of(DH, *suite.group, "ikev2")};
+    return With({cipher,
+                 Of(INTEG, *suite.hash, "ikev2_integrity"),
+                 Of(PRF, *suite.hash, "ikev2_prf"),
+                 Of(DH, *suite.group, "ikev2")},
+                suite.additional);
 }
 
 Transforms
@@ -100,15 +120,37 @@ TransformsOf(const ChildSuite& suite)
         transforms.push_back(Of(DH, *suite.group, "ikev2"));
     }
     transforms.push_back({ESN, static_cast<uint16_t>(suite.extendedSequence), {}});
-    return transforms;
+    return With(transforms, suite.additional);
+}
+
+Transforms
+Declining(Transforms ours, const Transforms& theirs)
+{
+    for (const Transform& transform : theirs)
+    {
+        if (IsAdditional(transform) &&
+            std::ranges::count(ours, transform.number, &Transform::number) == 0)
+        {
+            ours.push_back({transform.number, 0, {}});
+        }
+    }
+    return ours;
 }
 
 Bytes
 OfferIke(const std::vector<Suite>& suites, ByteView spi)
 {
-    Transforms all;
+    std::vector<Algorithms> kinds;
+    std::vector<Proposal> proposals;
     for (const Suite& suite : suites)
     {
+        const size_t place = std::ranges::find(kinds, suite.additional) - kinds.begin();
+        if (place == kinds.size())
+        {
+            kinds.push_back(suite.additional);
+            proposals.push_back({static_cast<uint8_t>(place + 1), PROTO_ISAKMP, Copy(spi), {}});
+        }
+        Transforms& all = proposals[place].transforms;
         for (const Transform& transform : TransformsOf(suite))
         {
             if (!Has(all, transform))
@@ -117,7 +159,7 @@ OfferIke(const std::vector<Suite>& suites, ByteView spi)
             }
         }
     }
-    return EncodeProposals({{1, PROTO_ISAKMP, Copy(spi), all}}, 2);
+    return EncodeProposals(proposals, 2);
 }
 
 Bytes
@@ -154,8 +196,9 @@ ChooseEsp(const Payloads& payloads, const std::vector<ChildSuite>& suites, bool 
     auto proposals = ParseProposals(payloads.Get(PayloadType::Sa2), 2);
     for (Proposal& proposal : proposals)
     {
-        std::erase_if(proposal.transforms,
-                      [&](const Transform& t) { return ignoreGroups && t.number == DH; });
+        std::erase_if(proposal.transforms, [&](const Transform& t) {
+            return ignoreGroups && (t.number == DH || IsAdditional(t));
+        });
     }
     return Choose(proposals, suites, PROTO_ESP, 4);
 }

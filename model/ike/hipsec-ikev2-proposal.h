@@ -20,11 +20,16 @@ struct ChildSuite
     const Algorithm* suite;
     const Algorithm* group; ///< for perfect forward secrecy, or null
     bool extendedSequence = false;
+    Algorithms additional{}; ///< further key exchanges, after the group
 };
 
 Transforms TransformsOf(const ChildSuite& suite);
 
-/// An SA payload with one proposal of all the suites' transforms. They must combine freely.
+/// NONE for each additional key exchange that they left open and we do without.
+Transforms Declining(Transforms ours, const Transforms& theirs);
+
+/// An SA payload. Suites with the same additional key exchanges share a proposal, and so must
+/// combine freely.
 Bytes OfferIke(const std::vector<Suite>& suites, ByteView spi);
 /// One with a proposal for each.
 Bytes OfferEsp(const std::vector<ChildSuite>& suites, uint32_t spi);
@@ -38,7 +43,10 @@ struct Choice
     /// The SA payload that accepts it.
     Bytes Accept(ByteView spi) const
     {
-        return EncodeProposals({{theirs.number, theirs.protocol, Copy(spi), TransformsOf(suite)}},
+        return EncodeProposals({{theirs.number,
+                                 theirs.protocol,
+                                 Copy(spi),
+                                 Declining(TransformsOf(suite), theirs.transforms)}},
                                2);
     }
 };

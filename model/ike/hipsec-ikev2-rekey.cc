@@ -40,13 +40,19 @@ Ikev2Core::AcceptRekey(Duration now, IkeSa& sa, const Payloads& payloads)
     next.keys.suite = choice.suite;
     next.keys.initiatorSpi = Reader(choice.theirs.spi).U64();
     next.keys.responderSpi = NewIkeSpi();
-    DeriveKeys(next, Concat({theirNonce, nonce}), secret, &sa.keys);
 
     Payloads reply{{PayloadType::Sa2, choice.Accept(Writer().U64(next.keys.responderSpi).Take())},
                    {PayloadType::Nonce2, nonce}};
     AddKeyExchange(reply, key);
-    Succeed(now, sa, std::move(next));
-    SetTimer(sa.Id(Timer::Linger), m_config.retransmit.Total() + HALF_OPEN_GRACE);
+    auto complete =
+        [this, next, first = secret, nonces = Concat({theirNonce, nonce})](Duration then,
+                                                                           IkeSa& old,
+                                                                           ByteView more) mutable {
+            DeriveKeys(next, nonces, first, &old.keys, more);
+            Succeed(then, old, std::move(next));
+            SetTimer(old.Id(Timer::Linger), m_config.retransmit.Total() + HALF_OPEN_GRACE);
+        };
+    AwaitFollowUps(now, sa, {choice.suite.additional, complete, true}, reply);
     return reply;
 }
 
@@ -68,12 +74,16 @@ Ikev2Core::FinishRekey(Duration now, IkeSa& sa, const Task& task, const Payloads
     next.keys.suite = choice.suite;
     next.keys.initiatorSpi = task.spi;
     next.keys.responderSpi = Reader(choice.theirs.spi).U64();
-    DeriveKeys(next,
-               Concat({task.nonce, ReadNonce(payloads)}),
-               m_meter.Finish(task.key, ReadKeyExchange(payloads, *choice.suite.group)),
-               &sa.keys);
-    Succeed(now, sa, std::move(next));
-    sa.queued = {{Task::Kind::DeleteIke}};
+    const Bytes secret = m_meter.Finish(task.key, ReadKeyExchange(payloads, *choice.suite.group));
+    auto complete = [this, next, secret, nonces = Concat({task.nonce, ReadNonce(payloads)})](
+                        Duration then,
+                        IkeSa& old,
+                        ByteView more) mutable {
+        DeriveKeys(next, nonces, secret, &old.keys, more);
+        Succeed(then, old, std::move(next));
+        old.queued = {{Task::Kind::DeleteIke}};
+    };
+    SendFollowUps(now, sa, task, {choice.suite.additional, complete, true}, payloads);
 }
 
 void

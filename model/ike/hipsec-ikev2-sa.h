@@ -23,12 +23,32 @@ struct Child
     bool closing = false;
 };
 
+struct IkeSa;
+
+/// The additional key exchanges that a CREATE_CHILD_SA still needs.
+struct FollowUp
+{
+    Algorithms groups;
+    /// Makes the SA, from the secrets of all of them.
+    std::function<void(Duration, IkeSa&, ByteView)> complete;
+    bool ofIkeSa = false;
+    Bytes secrets{};
+    Bytes link{}; ///< the responder's name for it
+
+    void Took(ByteView secret)
+    {
+        groups.erase(groups.begin());
+        secrets = Concat({secrets, secret});
+    }
+};
+
 /// An exchange that we begin. One runs at a time.
 struct Task
 {
     enum class Kind : uint8_t
     {
         Init,
+        Intermediate,
         Auth,
         CreateChild,
         DeleteChild,
@@ -49,6 +69,7 @@ struct Task
     Bytes nonce{};
     Bytes rivalNonce{}; ///< the lower one of the peer's rekey of the same child
     KexKey key{};
+    std::optional<FollowUp> followUp{};
     unsigned putOff = 0;
     bool moved = false; ///< it has been sent over more than one path
 };
@@ -106,6 +127,7 @@ struct IkeSa
     Bytes answered; ///< the body of its last request, or of that's first fragment
     Bytes arriving; ///< the same of the one that is being reassembled
     Flight answer;
+    std::optional<FollowUp> awaited;
 
     bool fragments = false;
     Nat nat;
@@ -125,6 +147,19 @@ struct IkeSa
     TimerId Id(Timer timer) const
     {
         return {peer, OwnSpi(), timer};
+    }
+
+    TimerId FollowUpTimer() const
+    {
+        return {peer, OwnSpi(), Timer::Linger, 1};
+    }
+
+    /// The key exchange that must come next, before IKE_AUTH; or null.
+    const Algorithm* Intermediate() const
+    {
+        const Algorithms& all = keys.suite.additional;
+        return state == State::Auth && keys.intermediates < all.size() ? all[keys.intermediates]
+                                                                       : nullptr;
     }
 
     bool IsAt(Task::Kind kind) const

@@ -65,6 +65,8 @@ enum class Exchange : uint8_t
     Auth = 35,
     CreateChildSa = 36,
     Informational2 = 37,
+    Intermediate = 43,
+    FollowUpKe = 44,
 };
 
 struct Payload

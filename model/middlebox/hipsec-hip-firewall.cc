@@ -122,7 +122,7 @@ HipFirewall::Install(Ptr<Node> node, std::vector<Ptr<NetDevice>> access)
     }
     m_node = node;
     m_access = std::move(access);
-    const Algorithm& cost = Catalogue::Builtin().Get("firewall");
+    const Algorithm& cost = Catalogue::Current().Get("firewall");
     m_cost = m_cpu->GetProfile().PricesPackets(cost) ? &cost : nullptr;
     m_list = std::make_unique<AccessList>(m_lookup);
     m_inspector = std::make_unique<Inspector>(*m_list, *m_meter, m_signatures, m_challenge);

@@ -97,7 +97,7 @@ Inspector::CheckClient(const hip::Message& message, const AccessList::Rule& rule
         !hip::SignatureIsValid(
             m_meter,
             message,
-            hip::ParseHostId(2, rule.hostId, Catalogue::Builtin().All({AlgorithmKind::Signature}))))
+            hip::ParseHostId(2, rule.hostId, Catalogue::Current().All({AlgorithmKind::Signature}))))
     {
         return Verdict::WrongSignature;
     }

@@ -55,7 +55,7 @@ CertificateAuthority::Decide(const Directory::Member& member,
     Meter& meter = member.authority->GetMeter();
     PayFor(meter);
     const ByteView info = der::Parser(body).Next().whole;
-    const PublicKey key = ParseKeyInfo(info, Catalogue::Builtin().All({AlgorithmKind::Signature}));
+    const PublicKey key = ParseKeyInfo(info, Catalogue::Current().All({AlgorithmKind::Signature}));
     if (!SignatureId::Of(*key.algorithm)
              .Verifies(meter, key, Concat({channel.Header(), info}), body.subspan(info.size())))
     {

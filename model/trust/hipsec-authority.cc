@@ -19,7 +19,7 @@ constexpr int64_t VALIDITY_SECONDS = 20LL * 365 * 24 * 3600;
 Bytes
 KeyId(const PublicKey& key)
 {
-    return symmetric::Hash(Catalogue::Builtin().Get("sha1"), key.value);
+    return symmetric::Hash(Catalogue::Current().Get("sha1"), key.value);
 }
 
 } // namespace
@@ -64,7 +64,7 @@ Authority::Authority(std::unique_ptr<Provider> provider,
     for (const Bytes& encoded : certificates)
     {
         const auto certificate =
-            Certificate::Parse(encoded, Catalogue::Builtin().All({AlgorithmKind::Signature}));
+            Certificate::Parse(encoded, Catalogue::Current().All({AlgorithmKind::Signature}));
         if (certificate.key.value == m_key.publicKey.value)
         {
             m_issuer = certificate;
@@ -137,7 +137,7 @@ std::optional<Bytes>
 Authority::IssueToken(ByteView certificate, int64_t notAfter)
 {
     const Bytes serial =
-        Certificate::Parse(certificate, Catalogue::Builtin().All({AlgorithmKind::Signature}))
+        Certificate::Parse(certificate, Catalogue::Current().All({AlgorithmKind::Signature}))
             .serial;
     const auto issued = m_issued.find(serial);
     if (issued == m_issued.end() || m_revoked.contains(issued->second))

@@ -16,13 +16,13 @@ constexpr size_t KEYS_BYTES = BLOCK_BYTES + 32;
 const Algorithm&
 Cipher()
 {
-    return Catalogue::Builtin().Get("aes128-cbc");
+    return Catalogue::Current().Get("aes128-cbc");
 }
 
 const Algorithm&
 Hash()
 {
-    return Catalogue::Builtin().Get("sha256");
+    return Catalogue::Current().Get("sha256");
 }
 
 Bytes

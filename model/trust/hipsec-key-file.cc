@@ -24,7 +24,7 @@ constexpr size_t RSA_SECRETS = 6;
 Algorithms
 Signatures()
 {
-    return Catalogue::Builtin().All({AlgorithmKind::Signature});
+    return Catalogue::Current().All({AlgorithmKind::Signature});
 }
 
 // RFC 8017 appendix A.1.2, after the version.

@@ -25,6 +25,10 @@ KeyInfo(const char* oid, ByteView parameters, ByteView key)
 Bytes
 EncodeKeyInfo(const PublicKey& key)
 {
+    if (key.algorithm->opaque)
+    {
+        return KeyInfo(key.algorithm->oid.c_str(), {}, key.value);
+    }
     if (key.algorithm->family == "rsa")
     {
         const RsaFields rsa(key);
@@ -65,6 +69,13 @@ ParseKeyInfo(ByteView encoded, const Algorithms& accepted)
         const Bytes q = domain.Integer();
         const Bytes g = domain.Integer(p.size());
         return MakeKey(accepted, "dsa", Concat({q, p, g, der::Parser(bits).Integer(p.size())}));
+    }
+    for (const Algorithm* scheme : accepted)
+    {
+        if (scheme->opaque && !scheme->oid.empty() && Equal(oid, der::Oid(scheme->oid)))
+        {
+            return MakeKey({scheme}, scheme->family, bits);
+        }
     }
     Reader point(bits);
     if (Equal(oid, der::Oid(EC)) && point.U8() == UNCOMPRESSED_POINT)

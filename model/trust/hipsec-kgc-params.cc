@@ -13,6 +13,18 @@ namespace
 constexpr uint16_t KEY_OF_AN_ENTITY = 0x0200;
 constexpr uint8_t FOR_IPSEC = 4;
 
+/// For a user's scheme, as many zeros.
+Bytes
+Generators(const Algorithm& algorithm)
+{
+    if (algorithm.opaque)
+    {
+        return Bytes(algorithm.publicKeyBytes + PointBytes(algorithm));
+    }
+    const Pairing& pairing = Pairing::Of(algorithm);
+    return Concat({pairing.PowerOfGenerator(1), pairing.Compress(pairing.TimesGenerator(1))});
+}
+
 } // namespace
 
 KgcParams
@@ -36,17 +48,15 @@ KgcParams::Parse(ByteView data, const Algorithm& algorithm)
 Bytes
 KgcParams::Encode() const
 {
-    const Pairing& pairing = Pairing::Of(*algorithm);
     return Writer()
         .U16(KEY_OF_AN_ENTITY)
         .U8(FOR_IPSEC)
         .U8(algorithm->Code("ikev2").value)
         .U32(version)
         .U16(algorithm->bits)
-        .Put(pairing.PowerOfGenerator(1))
-        .Put(pairing.Compress(pairing.TimesGenerator(1)))
+        .Put(Generators(*algorithm))
         .Put(centre)
-        .Put(der::Oid(Catalogue::Builtin().Get(CLS_HASH).oid))
+        .Put(der::Oid(Catalogue::Current().Get(CLS_HASH).oid))
         .U8(server.address.View().size())
         .Put(server.address.View())
         .U16(server.port)

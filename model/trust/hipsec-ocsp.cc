@@ -17,7 +17,7 @@ constexpr auto NONCE = "1.3.6.1.5.5.7.48.1.2";
 const Algorithm&
 Sha1()
 {
-    return Catalogue::Builtin().Get("sha1");
+    return Catalogue::Current().Get("sha1");
 }
 
 Bytes

@@ -37,10 +37,10 @@ PssHash(der::Parser parameters)
 {
     if (!parameters.NextIs(der::EXPLICIT))
     {
-        return Catalogue::Builtin().Get("sha1");
+        return Catalogue::Current().Get("sha1");
     }
     const ByteView oid = parameters.Enter(der::EXPLICIT).Enter().Next(der::OID).whole;
-    for (const Algorithm* hash : Catalogue::Builtin().All({AlgorithmKind::Hash}))
+    for (const Algorithm* hash : Catalogue::Current().All({AlgorithmKind::Hash}))
     {
         if (Equal(oid, der::Oid(hash->oid)))
         {
@@ -55,6 +55,10 @@ PssHash(der::Parser parameters)
 SignatureId
 SignatureId::Of(const Algorithm& algorithm, const Algorithm* hash)
 {
+    if (algorithm.opaque && !algorithm.certificateless)
+    {
+        return {algorithm.family, {algorithm.hash}, &algorithm};
+    }
     return {algorithm.family, {hash != nullptr ? hash : algorithm.hash, false, true}};
 }
 
@@ -67,12 +71,19 @@ SignatureId::Parse(ByteView encoded)
     {
         if (Equal(given, der::Oid(oid)))
         {
-            return {family, {&Catalogue::Builtin().Get(hash), false, true}};
+            return {family, {&Catalogue::Current().Get(hash), false, true}};
         }
     }
     if (Equal(given, der::Oid(RSA_PSS)))
     {
         return {"rsa", {&PssHash(in.Enter()), true, true}};
+    }
+    for (const Algorithm* scheme : Catalogue::Current().All({AlgorithmKind::Signature}))
+    {
+        if (scheme->opaque && !scheme->oid.empty() && Equal(given, der::Oid(scheme->oid)))
+        {
+            return Of(*scheme);
+        }
     }
     throw Malformed("unsupported kind of signature");
 }
@@ -80,6 +91,10 @@ SignatureId::Parse(ByteView encoded)
 Bytes
 SignatureId::Encode() const
 {
+    if (opaque != nullptr)
+    {
+        return der::Sequence({der::Oid(opaque->oid)});
+    }
     for (const auto& entry : SIGNATURE_OIDS)
     {
         if (family == entry.family && form.hash->name == entry.hash)
@@ -97,7 +112,8 @@ SignatureId::Verifies(Meter& meter,
                       ByteView message,
                       ByteView signature) const
 {
-    return key.algorithm->family == family && meter.Verify(key, form, message, signature);
+    return key.algorithm->family == family && (opaque == nullptr || opaque == key.algorithm) &&
+           meter.Verify(key, form, message, signature);
 }
 
 } // namespace ns3::hipsec

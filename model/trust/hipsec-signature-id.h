@@ -13,6 +13,7 @@ struct SignatureId
 {
     std::string family;
     SignatureForm form;
+    const Algorithm* opaque{}; ///< the scheme, if it has an identifier of its own
 
     /// With the algorithm's usual hash, unless one is given.
     static SignatureId Of(const Algorithm& algorithm, const Algorithm* hash = nullptr);

@@ -32,7 +32,7 @@ void
 TrustStore::Add(ByteView root)
 {
     m_roots.push_back(
-        Certificate::Parse(root, Catalogue::Builtin().All({AlgorithmKind::Signature})));
+        Certificate::Parse(root, Catalogue::Current().All({AlgorithmKind::Signature})));
 }
 
 int64_t

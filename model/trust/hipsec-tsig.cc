@@ -53,7 +53,7 @@ Mac(Meter& meter, const Tsig& tsig, const TsigKey& key, ByteView requestMac)
         .U16(CLASS_ANY)
         .U32(0)
         .Put(Canonical(tsig.algorithm));
-    return meter.Hmac(Catalogue::Builtin().Get("sha256"),
+    return meter.Hmac(Catalogue::Current().Get("sha256"),
                       key.secret,
                       out.Put(Timers(tsig)).Put(Outcome(tsig)).Take());
 }

@@ -33,7 +33,7 @@ DropOf(InboundSa& sa, Meter& meter, Bytes packet)
 Algorithms
 KeyedSuites()
 {
-    Algorithms suites = Catalogue::Builtin().All({AlgorithmKind::EspSuite});
+    Algorithms suites = Catalogue::Current().All({AlgorithmKind::EspSuite});
     std::erase(suites, &Named("none"));
     return suites;
 }

@@ -167,21 +167,22 @@ HIPSEC_TEST(FragmentsOfEitherVersionAreJoinedInAnyOrder)
 
 HIPSEC_TEST(TwoClientsOfOneRouterMustBothBeListed)
 {
-for (const bool bothListed : {true, false}) {
-Star star(3);
-DeviceProfileHelper("avila").Install(star.router);
-const HitContainer hits = HipHelper().Install(NodeContainer(star.hosts, star.router));
-HipFirewallHelper helper;
-const auto coordinator = helper.InstallCoordinator(star.hosts.Get(2));
-const auto ip = star.router.Get(0)->GetObject<Ipv4>();
-helper.Install(NetDeviceContainer(ip->GetNetDevice(1), ip->GetNetDevice(2)));
-coordinator->Allow(hits.GetAddress(0));
-bothListed ? coordinator->Allow(hits.GetAddress(1)) : void();
-Star::Run(2);
-const auto sink = Transfer(star.hosts.Get(0), star.hosts.Get(1), hits.GetLsi(1), 20000);
-Star::Run(3);
-CHECK(sink->GetTotalRx() == (bothListed ? 20000U : 0U), sink->GetTotalRx());
-}
+    for (const bool bothListed : {true, false})
+    {
+        Star star(3);
+        DeviceProfileHelper("avila").Install(star.router);
+        const HitContainer hits = HipHelper().Install(NodeContainer(star.hosts, star.router));
+        HipFirewallHelper helper;
+        const auto coordinator = helper.InstallCoordinator(star.hosts.Get(2));
+        const auto ip = star.router.Get(0)->GetObject<Ipv4>();
+        helper.Install(NetDeviceContainer(ip->GetNetDevice(1), ip->GetNetDevice(3)));
+        coordinator->Allow(hits.GetAddress(0));
+        bothListed ? coordinator->Allow(hits.GetAddress(1)) : void();
+        Star::Run(2);
+        const auto sink = Transfer(star.hosts.Get(0), star.hosts.Get(1), hits.GetLsi(1), 20000);
+        Star::Run(3);
+        CHECK(sink->GetTotalRx() == (bothListed ? 20000U : 0U), sink->GetTotalRx());
+    }
 }
 
 // Host 0 is the client, 1 its peer, and 2 the coordinator. The I2 needs fragments.

@@ -29,7 +29,7 @@ HIPSEC_TEST(ParseDeriveAndVerify)
         const bool cutehip = Contains(name, "cutehip");
         const unsigned version = cutehip ? 2 : 1;
         const Habits habits = Habits::Of(cutehip ? "cutehip" : "openhip", version);
-        const Algorithms all = Catalogue::Builtin().All();
+        const Algorithms all = Catalogue::Current().All();
         Meter meter(NewProvider("real", 1));
         std::vector<Message> messages;
         for (const Datagram& packet : capture.Packets(PROTOCOL_NUMBER))
@@ -77,9 +77,9 @@ HIPSEC_TEST(ParseDeriveAndVerify)
         }
         const Algorithm& cipher = *Choose(i2,
                                           Dialect::Of(version).cipher,
-                                          Catalogue::Builtin().All({AlgorithmKind::Cipher}));
+                                          Catalogue::Current().All({AlgorithmKind::Cipher}));
         const Algorithm& suite =
-            *Choose(i2, Param::EspTransform, Catalogue::Builtin().All({AlgorithmKind::EspSuite}));
+            *Choose(i2, Param::EspTransform, Catalogue::Current().All({AlgorithmKind::EspSuite}));
         const auto keys = SessionKeys::Derive(meter, source, cipher, suite, std::nullopt);
         CHECK(keys.espIndex == EspInfo::Parse(i2.Get(Param::EspInfo)).keymatIndex, name);
         for (const auto& [unused, sa] : capture.notes.get_child("esp_sas"))

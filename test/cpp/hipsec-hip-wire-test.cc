@@ -68,7 +68,7 @@ HIPSEC_TEST(AMessageHoldsAtMost2048Bytes)
 
 HIPSEC_TEST(EveryIdentitySurvivesHostId)
 {
-    const Algorithms all = Catalogue::Builtin().All({AlgorithmKind::Signature});
+    const Algorithms all = Catalogue::Current().All({AlgorithmKind::Signature});
     for (unsigned version : {1, 2})
     {
         for (const Algorithm* algorithm : all)

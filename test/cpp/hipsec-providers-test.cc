@@ -24,7 +24,7 @@ HIPSEC_TEST(SignaturesHaveTheirSizeAndFailOnAnyChange)
     SeededRandom random(1);
     for (const char* name : {"model", "real"})
     {
-        for (const Algorithm* algorithm : Catalogue::Builtin().All({AlgorithmKind::Signature}))
+        for (const Algorithm* algorithm : Catalogue::Current().All({AlgorithmKind::Signature}))
         {
             if (!Tried(name, *algorithm))
             {
@@ -67,8 +67,12 @@ HIPSEC_TEST(KeyExchangesAgreeAndAreCharged)
 {
     for (const char* name : {"model", "real"})
     {
-        for (const Algorithm* group : Catalogue::Builtin().All({AlgorithmKind::KeyExchange}))
+        for (const Algorithm* group : Catalogue::Current().All({AlgorithmKind::KeyExchange}))
         {
+            if (!group->IsDiffieHellman())
+            {
+                continue;
+            }
             Meter meter(NewProvider(name, 1));
             const KexKey offer = meter.Offer(*group);
             const auto [key, secret] = meter.Accept(*group, offer.publicValue);

@@ -198,7 +198,7 @@ HIPSEC_TEST(ModpPrimesStandInTheRfcs)
                         : "";
         }
     }
-    for (const Algorithm* group : Catalogue::Builtin().All({AlgorithmKind::KeyExchange}))
+    for (const Algorithm* group : Catalogue::Current().All({AlgorithmKind::KeyExchange}))
     {
         CHECK(group->family != "modp" ||
                   (group->prime.size() * 8 == group->bits && Contains(text, ToHex(group->prime))),

@@ -65,7 +65,7 @@ NewCredentials(std::string_view provider,
     {
         Centre(NewProvider(provider, 77), Named(algorithm)).Equip(key);
     }
-    return {key, {}, {}, Catalogue::Builtin().All({AlgorithmKind::Signature})};
+    return {key, {}, {}, Catalogue::Current().All({AlgorithmKind::Signature})};
 }
 
 uint64_t

@@ -56,7 +56,7 @@ std::string SharedFolder();
 inline const Algorithm&
 Named(std::string_view name)
 {
-    return Catalogue::Builtin().Get(name);
+    return Catalogue::Current().Get(name);
 }
 
 std::unique_ptr<Provider> NewProvider(std::string_view name, uint64_t seed);

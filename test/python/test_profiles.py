@@ -54,7 +54,12 @@ def test_every_published_timing_is_there_and_nothing_else_is_called_measured(sha
 )
 def test_every_device_runs_every_algorithm(device):
     names = {
-        key: [a["name"] for a in _core.algorithms() if a["key"] == key] for key in ("auth", "kex")
+        key: [
+            a["name"]
+            for a in _core.algorithms()
+            if a["key"] == key and not a["name"].startswith("ml-")
+        ]
+        for key in ("auth", "kex")
     }
     signatures = [name for name in names["auth"] if name != "psk"]
     cases = [
@@ -78,24 +83,40 @@ def test_bounds_span_what_is_known_of_the_e51_and_of_cls():
         assert low <= least * 24.038 < most * 24.038 <= high
 
 
-def test_a_measured_cost_left_out_is_derived_closely_and_within_its_bounds(invented):
+@pytest.mark.parametrize(
+    ("devices", "median", "share_inside"),
+    [
+        (("n810", "imote2", "xeon-e5440", "raspberry-pi-2"), 0.1, 0.9),
+        (("stm32f446", "k32w148"), 2, 0.7),
+    ],
+)
+def test_a_measured_cost_left_out_is_derived_closely_and_within_its_bounds(
+    invented, tmp_path, devices, median, share_inside
+):
     errors, inside = [], []
-    for device in ("n810", "imote2", "xeon-e5440", "raspberry-pi-2"):
+    for device in devices:
         known = {
             key: cost["time_ms"]
             for key, cost in costs(device).items()
             if cost["basis"] == "measured" and key[1] in ("sign", "verify", "shared", "keygen")
         }
         for key, truth in known.items():
-            rest = {" ".join(other): ms for other, ms in known.items() if other != key}
-            derived = costs(invented("rest", rest))[key]
+            rest = invented(
+                "rest", {" ".join(other): ms for other, ms in known.items() if other != key}
+            )
+            if key not in costs(rest):
+                (tmp_path / "lent.toml").write_text(
+                    'extends = "rest.csv"\ndonor = "raspberry-pi-2"'
+                )
+                rest = tmp_path / "lent.toml"
+            derived = costs(rest)[key]
             errors.append(abs(derived["time_ms"] / truth - 1))
             inside.append(bounds(derived)[0] <= truth <= bounds(derived)[1])
     print(
         f"{len(errors)} costs: median error {statistics.median(errors):.1%}, {sum(inside)} inside"
     )
-    assert statistics.median(errors) < 0.1
-    assert statistics.fmean(inside) > 0.9
+    assert statistics.median(errors) < median
+    assert statistics.fmean(inside) > share_inside
 
 
 def test_all_missing_costs_are_listed_before_the_run(cli, invented):

@@ -1,5 +1,7 @@
 """Which points a comparison runs."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 from hipsec import _core
@@ -15,7 +17,10 @@ DEFAULT = {
         {"auth": ["rsa-2048", "ecdsa-224", "cls-224"], "kex": "ecdh-224"},
     ],
 }
-AUTH = {entry["name"]: entry for entry in _core.algorithms() if entry["key"] == "auth"}
+
+
+def auths() -> dict[str, _core.Algorithm]:
+    return {entry["name"]: entry for entry in _core.algorithms() if entry["key"] == "auth"}
 
 
 def study_for(changes: Study) -> Study:
@@ -33,16 +38,16 @@ def study_for(changes: Study) -> Study:
 
 def _case_for(auth: str) -> dict[str, list[str]]:
     """With the weakest curve, from ECDH-192 up, that does not lower the scheme's level."""
-    level = AUTH[auth]["security_bits"] if auth in AUTH and auth != "psk" else 0
+    level = auths()[auth]["security_bits"] if auth in auths() and auth != "psk" else 0
     bits = next((bits for bits in (192, 224, 256, 384) if bits >= 2 * level), 521)
     return {"auth": [auth], "kex": [f"ecdh-{bits}"]}
 
 
 def points_of(study: Study) -> list[Point]:
     """certificates=true applies to the schemes that have any."""
-    points = study.points()
+    points, known = study.points(), auths()
     for point in points:
-        auth = AUTH.get(point.given.get("auth", ""))
+        auth = known.get(point.given.get("auth", ""))
         if auth and not auth["certifiable"] and point.given.get("certificates") == "true":
             point.given["certificates"] = "auto"
     return points

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hipsec import cautions, statistics, terminal
-from hipsec.compare.plan import AUTH
+from hipsec.compare.plan import auths
 from hipsec.runs import Runs
 from hipsec.study import Point
 
@@ -41,7 +41,7 @@ class Entry:
 
     def signatures_are_estimated(self) -> bool:
         """Whether the device's own signing or verifying has bounds."""
-        if self.auth not in AUTH:  # a variant, which has none
+        if self.auth not in auths():  # a variant, which has none
             whole = self.span("initiator_cpu_ms")
             return bool(whole and whole[2] > 1.5 * whole[1])
         spans = [self.span(column) for column in OWN_COLUMNS[:2]]
@@ -91,8 +91,8 @@ def energy_column(panels: Sequence[Panel]) -> str:
 
 
 def family(auth: str) -> str:
-    name = AUTH[auth]["family"] if auth in AUTH else auth
-    return "ECC" if name == "ecdsa" else name.upper() if auth in AUTH else name
+    name = auths()[auth]["family"] if auth in auths() else auth
+    return "ECC" if name == "ecdsa" else name.upper() if auth in auths() else name
 
 
 def ranking(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:

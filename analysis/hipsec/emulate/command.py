@@ -87,7 +87,7 @@ def emulate(
 
 def _store(folder: Path, plan: plans.Plan) -> Store:
     identity = {"model": _core.model_version(), "program": None, "emulated": True}
-    store = Store(folder, identity | {"profiles": profile_hashes(plan.point.profiles())})
+    store = Store(folder, identity | {"profiles": profile_hashes([plan.point])})
     store.begin(Study({key: [value] for key, value in plan.point.given.items()}))
     return store
 

@@ -152,7 +152,7 @@ def differences(manifest: Record, identity: Record) -> Iterator[str]:
         yield f"results of {what}" + (" from before it was changed" if same else "")
     for name, digest in identity["profiles"].items():
         if manifest["profiles"].get(name, digest) != digest:
-            yield f"results from before the profile {name} was changed"
+            yield f"results from before {name} was changed"
 
 
 def _lock(folder: Path) -> int:

@@ -76,7 +76,7 @@ def execute(plan: Plan, options: Options, warn: Callable[[str], None]) -> Result
 class _Sweep:
     def __init__(self, plan: Plan, pool: Pool, store: Store | None, pcap: Path | None) -> None:
         self._plan, self._pool, self._store = plan, pool, store
-        self._context = Context(_core.model_version(), plan.profiles, Path.cwd(), pcap)
+        self._context = Context(_core.model_version(), plan.files, Path.cwd(), pcap)
         # Stored runs have no captures.
         stored = store.points if store and not pcap else {}
         self._runs = [Runs(stored[key].blocks if key in stored else ()) for key in plan.keys]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import sys
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,12 +21,12 @@ Key = tuple[object, ...]
 
 @dataclass(frozen=True)
 class Plan:
-    """No two points have the same settings. `profiles` holds the text of each file, read once."""
+    """No two points have the same settings. `files` holds the text of each file, read once."""
 
     study: Study
     points: list[Point]
     keys: list[Key]
-    profiles: dict[str, str]
+    files: dict[str, str]
     identity: Record
     warnings: list[str]
 
@@ -34,8 +35,12 @@ def make(study: Study, points: Sequence[Point] | None = None) -> Plan:
     """Raises one InputError with what is wrong at any point."""
     points = study.points() if points is None else points
     names = sorted({name for point in points for name in point.profiles()})
-    files = {n: _core.read_text_file(n) for n in names if n not in _core.profile_names()}
-    hashes = worker.apart(_check, points, names, files)
+    schemes = points[0].algorithms()
+    _core.use_algorithms(schemes)
+    files = {path: text for name in names for path, text in _core.profile_files(name).items()}
+    if schemes != "none":
+        files[schemes] = _core.read_text_file(schemes)
+    hashes = worker.apart(_check, points, files)
     unique: dict[Key, Point] = {}
     for point in points:
         key = tuple(sys.intern(v) if isinstance(v, str) else v for v in point.record().values())
@@ -51,14 +56,28 @@ def make(study: Study, points: Sequence[Point] | None = None) -> Plan:
     return Plan(study, list(unique.values()), list(unique), files, identity, warnings)
 
 
-def profile_hashes(names: Sequence[str]) -> dict[str, str]:
-    """Of what each says, however its file was saved."""
-    texts = (json.dumps(_core.profile(name)).encode() for name in names)
-    return {n: hashlib.sha256(text).hexdigest() for n, text in zip(names, texts, strict=True)}
+def profile_hashes(points: Sequence[Point]) -> dict[str, str]:
+    """Of what each profile and the file of algorithms say, however they were saved."""
+    schemes = points[0].algorithms()
+    _core.use_algorithms("none")
+    built_in = _core.operations()
+    _core.use_algorithms(schemes)
+    said: dict[str, object] = {}
+    for name in sorted({name for point in points for name in point.profiles()}):
+        profile = _core.profile(name)
+        if name in _core.profile_names():  # `ideal` has a cost for any scheme
+            profile["costs"] = [c for c in profile["costs"] if c["algorithm"] in built_in]
+        said[name] = profile
+    if schemes != "none":
+        said[schemes] = tomllib.loads(_core.read_text_file(schemes))
+    return {
+        n: hashlib.sha256(json.dumps(each, default=str).encode()).hexdigest()
+        for n, each in said.items()
+    }
 
 
-def _check(points: Sequence[Point], names: Sequence[str], files: dict[str, str]) -> dict[str, str]:
-    _core.pin_profiles(files)
+def _check(points: Sequence[Point], files: dict[str, str]) -> dict[str, str]:
+    _core.pin_files(files)
     problems: dict[str, None] = {}
     for point in points:
         try:
@@ -70,4 +89,4 @@ def _check(points: Sequence[Point], names: Sequence[str], files: dict[str, str])
                 break
     if problems:
         raise InputError("\n".join(problems))
-    return profile_hashes(names)
+    return profile_hashes(points)

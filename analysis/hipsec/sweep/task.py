@@ -31,10 +31,10 @@ class Piece:
 
 @dataclass(frozen=True)
 class Context:
-    """What must be the same wherever a run happens. `profiles` holds the text of each file."""
+    """What must be the same wherever a run happens. `files` holds the text of each file."""
 
     model: str
-    profiles: dict[str, str]
+    files: dict[str, str]
     folder: Path
     pcap: Path | None
 
@@ -66,7 +66,7 @@ def perform(task: Task) -> Outcome:
             f"a worker has model version {_core.model_version()}, and the sweep "
             f"{task.context.model}; start the workers from the same build of hipsec"
         )
-    _core.pin_profiles(task.context.profiles)
+    _core.pin_files(task.context.files)
     deadline = time.monotonic() + task.seconds
     outcome = Outcome()
     kind = _Own if task.pieces[0].point.program else _BuiltIn

@@ -1,0 +1,1 @@
+"""Profiles from what benchmarks print, from spreadsheets, and from this machine."""

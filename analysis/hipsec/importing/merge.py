@@ -1,0 +1,137 @@
+"""Several files become one profile, and an account of it."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hipsec import _core
+from hipsec._core import InputError
+from hipsec.importing import mbedtls, openssl, pqm4, profile_text, sheet, wolfssl
+from hipsec.importing.reading import Options, Reading, lines_of, operations
+
+USUAL_DONOR = "raspberry-pi-2"
+# Between two boards with one core, at one clock: memory, compiler and library.
+SAME_CORE_SPREAD = 1.5
+
+
+@dataclass(frozen=True)
+class About:
+    """What the files do not say."""
+
+    description: str | None = None
+    source: str | None = None
+    donor: str | None = None
+    voltage_v: float | None = None
+    current_ma: float | None = None
+
+
+def run(
+    paths: Sequence[Path], out: Path, options: Options, about: About
+) -> tuple[_core.Profile, list[tuple[Path, Reading]]]:
+    found = [(path, reading) for path in paths for reading in _read(path, options)]
+    readings = [reading for _, reading in found]
+    if options.implementation and not any(reading.same_core for reading in readings):
+        raise InputError("--implementation chooses among pqm4's rows; leave it out")
+    owners: dict[tuple[str, str], Reading] = {}
+    for path, reading in found:
+        for key in reading.costs:
+            if earlier := owners.get(key):
+                earlier.skip(earlier.costs.pop(key).label, f"{path.name} gives the same cost")
+            owners[key] = reading
+    costs = [
+        {"algorithm": algorithm, "operation": operation} | row | _source(row, reading, about)
+        for algorithm, known in operations().items()
+        for operation in known
+        if (reading := owners.get((algorithm, operation)))  # type: ignore[assignment]
+        for row in reading.costs[algorithm, operation].rows
+    ]
+    clock = options.clock_mhz or next((r.clock_mhz for r in readings if r.clock_mhz), None)
+    head = {
+        "description": about.description or _joined(r.device for r in readings) or out.stem,
+        "library": _joined(reading.library for reading in readings),
+        "source": _take_usual_source(costs),
+        "clock_mhz": clock,
+        "power": _power(costs, about),
+    }
+    return profile_text.write(out, head | _donor(readings, clock, about), costs), found
+
+
+def _read(path: Path, options: Options) -> list[Reading]:
+    text = _core.read_log_file(str(path))
+    lines = list(lines_of(str(path), text))
+    readers = (openssl, wolfssl, mbedtls, pqm4)
+    readings = [reader.read(path.name, lines, options) for reader in readers]
+    readings = [reading for reading in readings if reading.costs or reading.skipped]
+    if not any(reading.costs for reading in readings):
+        readings.append(sheet.read(str(path), text, options))
+    if not any(reading.costs for reading in readings):
+        why = "; ".join(line for reading in readings for line in skipped_lines(reading))
+        raise InputError(
+            f"{path}: no cost can be taken from it. Skipped, {why}"
+            if why
+            else f"{path}: found no output of `openssl speed`, wolfSSL, Mbed TLS or pqm4 in it, "
+            "and no table with the columns Algorithm, Operation and Time (ms)"
+        )
+    return [reading for reading in readings if reading.costs]
+
+
+def skipped_lines(reading: Reading) -> Iterator[str]:
+    for why, labels in reading.skipped.items():
+        yield f"{why}: {', '.join(labels)}"
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return " and ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _source(row: dict[str, Any], reading: Reading, about: About) -> dict[str, str]:
+    parts = filter(None, (row.get("source", reading.source), about.source))
+    return {"source": source} if (source := "; ".join(parts)) else {}
+
+
+def _take_usual_source(costs: Sequence[dict[str, Any]]) -> str:
+    """The profile's own stands for a row without one, so there is none if a row is uncited."""
+    if not all("source" in cost for cost in costs):
+        return ""
+    usual: str = statistics.mode(cost["source"] for cost in costs)
+    for cost in costs:
+        if cost["source"] == usual:
+            del cost["source"]
+    return usual
+
+
+def _power(costs: Sequence[dict[str, Any]], about: About) -> dict[str, Any]:
+    def typical(key: str) -> float | None:
+        values = [cost[key] for cost in costs if key in cost]
+        return statistics.median(values) if values else None
+
+    volts = about.voltage_v or typical("voltage_v")
+    current = about.current_ma or typical("current_ma")
+    if bool(volts) != bool(current):
+        raise InputError("energy needs both a current and a voltage; give --current and --voltage")
+    power: dict[str, Any] = {"voltage_v": volts, "active_ma": current}
+    if not about.current_ma:
+        power |= {"bounds": [1, 1], "source": "the median of the rows"}
+    return power if volts else {}
+
+
+def _donor(readings: Sequence[Reading], clock: float | None, about: About) -> dict[str, Any]:
+    """A donor is scaled by the classical costs that both have, or failing those by clock."""
+    donor = (about.donor or "").lower()
+    if donor not in ("", "none", *_core.profile_names()):
+        known = [*_core.profile_names(), "none"]
+        raise InputError(f"--donor: {_core.unknown_name('profile', donor, known)}")
+    if donor == "none":
+        return {}
+    if not (clock and all(reading.same_core for reading in readings)):
+        return {"donor": donor or USUAL_DONOR}
+    donor = donor or readings[0].same_core
+    if not (theirs := _core.profile(donor)["clock_mhz"]):
+        raise InputError(f"--donor: the clock of {donor} is unknown, so it cannot be scaled")
+    ratio = theirs / clock
+    factor = [ratio / SAME_CORE_SPREAD, ratio, ratio * SAME_CORE_SPREAD]
+    return {"donor": donor, "slowdown": {"factor": factor, "source": "the ratio of the clocks"}}

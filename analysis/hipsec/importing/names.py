@@ -1,0 +1,71 @@
+"""The catalogue's names, from the ways in which libraries and people spell them."""
+
+import re
+
+from hipsec.importing.reading import operations
+
+_CURVE = r"(?:nist|secp|nistp|prime|p|ecp)?(160|192|224|256|384|521)(?:r1|v1)?"
+# Each is matched against a name without its punctuation.
+_SPELLINGS = [
+    (r"(rsa|dsa)(?:pss|pkcs1(?:v15)?)?(\d+)", r"\1-\2"),
+    (r"(?:dhe?|modp|ffdhe?|diffiehellman)(\d+)", r"modp-\1"),
+    (r"(?:ecdhe?|ecc)?(?:x|curve)25519(?:ecdhe?)?", "x25519"),
+    (rf"(ecdsa|ecdh)e?{_CURVE}(?:sha\d+)?", r"\1-\2"),
+    (rf"{_CURVE}(ecdsa|ecdh)e?", r"\2-\1"),
+    (r"ml(kem|dsa)(\d+)", r"ml-\1-\2"),
+    (r"(hmac)?sha1?", r"\1-sha1"),
+    (r"(hmac)?sha2?(256|384|512)", r"\1-sha\2"),
+    (r"sha2?(1|256|384|512)hmac", r"hmac-sha\1"),
+    (r"(?:id)?aes(\d+)(cbc|gcm|cmac)", r"aes\1-\2"),
+    (r"aes(cbc|gcm|cmac)(\d+)", r"aes\2-\1"),
+    (r"cmacaes128(?:cbc)?", "aes128-cmac"),
+    (r"(?:id)?aes(?:128ccm8?|ccm(?:128)?)", "aes128-ccm8"),
+    (r"(?:3des|tdes|des3|desede3|tripledes)(?:ede3?)?(?:cbc)?", "3des-cbc"),
+]
+_OPERATIONS = {
+    "sign": r"sign(?:s|ing|ature)?(?:gen(?:eration)?)?|private(?:key)?(?:op(?:eration)?)?",
+    "verify": r"(?:signature)?verif(?:y|ying|ication)|public(?:key)?(?:op(?:eration)?)?",
+    "keygen": r"key(?:pair)?gen(?:eration)?|gen(?:erate)?key|keypair|makekey",
+    "shared": r"(?:compute)?shared(?:secret|key)?|(?:key)?agree(?:ment)?|derive|computekey",
+    "encapsulate": r"encap(?:s|sulate|sulation)?",
+    "decapsulate": r"decap(?:s|sulate|sulation)?",
+    "encrypt": r"enc(?:rypt(?:ion)?)?",
+    "decrypt": r"dec(?:rypt(?:ion)?)?",
+    "hash": r"hash(?:ing)?|digest",
+    "mac": r"[hc]?mac",
+}
+
+
+def plain(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def algorithm(text: str, operation: str = "") -> str | None:
+    """A bare curve is ECDSA or ECDH by the operation."""
+    if text.strip().lower() in operations():
+        return text.strip().lower()
+    name = plain(re.sub(r"(?i)(?<=\d)[ -]?bits?\b", "", text))
+    for known in operations():
+        if plain(known) == name:
+            return known
+    if curve := re.fullmatch(rf"(?:ecc?|(?=\D)){_CURVE}", name):
+        return f"{'ecdsa' if operation in ('sign', 'verify') else 'ecdh'}-{curve[1]}"
+    for pattern, spelling in _SPELLINGS:
+        if found := re.fullmatch(pattern, name):
+            name = found.expand(spelling).lstrip("-")
+            return name if name in operations() else None
+    return None
+
+
+def operation(text: str) -> str | None:
+    name = plain(text)
+    for known in {each for names in operations().values() for each in names}:
+        if plain(known) == name or re.fullmatch(_OPERATIONS.get(known, "(?!)"), name):
+            return known
+    return None
+
+
+def bulk_operation(name: str | None) -> str:
+    """What a row that gives only a throughput is of; empty for a public-key algorithm."""
+    first = next(iter(operations().get(name or "", ())), "")
+    return first if first in ("hash", "mac", "encrypt") else ""
