@@ -22,18 +22,18 @@ add_custom_command(
 )
 list(APPEND hipsec_sources ${hipsec_version_file})
 
-set(hipsec_ns3_modules
-    core network internet traffic-control virtual-net-device mobility propagation spectrum wifi
-    lr-wpan sixlowpan point-to-point applications internet-apps energy flow-monitor olsr
-)
-
 if(COMMAND build_lib)
+  include(cmake/ns3-version.cmake)
   include_directories(SYSTEM ${hipsec_include_dirs})
+  # ns-3 finds what a module needs by reading these names in this file.
   build_lib(
     LIBNAME hipsec
     SOURCE_FILES ${hipsec_sources}
     HEADER_FILES ${hipsec_headers}
-    LIBRARIES_TO_LINK ${hipsec_ns3_modules} ${hipsec_libraries}
+    LIBRARIES_TO_LINK
+      ${libcore} ${libnetwork} ${libinternet} ${libtraffic-control} ${libvirtual-net-device} ${libmobility}
+      ${libpropagation} ${libspectrum} ${libwifi} ${liblr-wpan} ${libsixlowpan} ${libpoint-to-point}
+      ${libapplications} ${libinternet-apps} ${libenergy} ${libflow-monitor} ${libolsr} ${hipsec_libraries}
     TEST_SOURCES ${hipsec_tests}
   )
 else()

@@ -28,8 +28,10 @@ add_library(ns3 INTERFACE)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/wheel)
 file(CREATE_LINK ${ns3_root}/include/ns3 ${CMAKE_CURRENT_BINARY_DIR}/wheel/ns3 SYMBOLIC)
 target_include_directories(ns3 SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/wheel)
-target_compile_definitions(ns3 INTERFACE NS3_LOG_ENABLE NS3_ASSERT_ENABLE NS3_BUILD_PROFILE_RELEASE __LINUX__)
-foreach(module IN LISTS hipsec_ns3_modules)
+set(ns3_definitions NS3_LOG_ENABLE NS3_ASSERT_ENABLE NS3_BUILD_PROFILE_RELEASE __LINUX__)
+target_compile_definitions(ns3 INTERFACE ${ns3_definitions})
+foreach(module core network internet traffic-control virtual-net-device mobility propagation spectrum wifi
+               lr-wpan sixlowpan point-to-point applications internet-apps energy flow-monitor olsr)
   target_link_libraries(ns3 INTERFACE ${ns3_root}/lib64/libns3.44-${module}.so)
 endforeach()
 
@@ -43,12 +45,21 @@ foreach(header IN LISTS hipsec_headers)
 endforeach()
 file(CONFIGURE OUTPUT ${flat}/hipsec-module.h CONTENT "${all_headers}")
 
+add_library(hipsec-headers INTERFACE)
+target_include_directories(hipsec-headers INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_include_directories(hipsec-headers SYSTEM INTERFACE ${hipsec_include_dirs})
+target_link_libraries(hipsec-headers INTERFACE ns3)
+
+if(HIPSEC_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-sanitize=vptr -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 add_library(hipsec SHARED ${hipsec_sources})
-target_include_directories(hipsec PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
-target_include_directories(hipsec SYSTEM PUBLIC ${hipsec_include_dirs})
 target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposition -fno-plt
                                       -fvisibility-inlines-hidden)
-target_link_libraries(hipsec PUBLIC ns3 ${hipsec_libraries})
+target_link_libraries(hipsec PUBLIC hipsec-headers ${hipsec_libraries})
 # Parsing these is most of the time that a file takes to compile.
 set(usual_headers <algorithm> <chrono> <deque> <functional> <map> <memory> <optional> <span> <variant>
                   <ns3/node.h> <ns3/packet.h> <ns3/simulator.h> <ns3/socket.h> <ns3/traced-callback.h>)
@@ -58,10 +69,18 @@ file(GLOB bindings CONFIGURE_DEPENDS analysis/bindings/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
 target_link_libraries(_core PRIVATE hipsec)
 
+# Beside the library and its include/, in the build folder or in the package.
+set(config_ns3 ${ns3_root})
 if(SKBUILD)
+  set(config_ns3 "\${CMAKE_CURRENT_LIST_DIR}/../ns3")
+endif()
+configure_file(cmake/hipsecConfig.cmake.in hipsecConfig.cmake @ONLY)
+
+if(SKBUILD)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hipsecConfig.cmake DESTINATION hipsec)
   set_target_properties(hipsec _core PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../ns3/lib64")
   install(TARGETS hipsec _core LIBRARY DESTINATION hipsec)
-  install(FILES ${hipsec_headers} DESTINATION hipsec/include/ns3)
+  install(FILES ${hipsec_headers} ${flat}/hipsec-module.h DESTINATION hipsec/include/ns3)
   return()
 endif()
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/analysis/hipsec)
@@ -79,6 +98,8 @@ foreach(source IN LISTS programs)
     set_target_properties(program-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY programs)
   endif()
 endforeach()
+
+include(cmake/fuzz.cmake)
 
 enable_testing()
 add_executable(hipsec-test-runner EXCLUDE_FROM_ALL test/cpp/runner.cc ${hipsec_tests})

@@ -1,28 +1,32 @@
 """Fit the figures in model/data that no paper timed directly, by simulating the papers' set-ups.
 
-    ./hipsec python scripts/calibrate.py OBSERVATIONS.csv
+    ./hipsec python scripts/calibrate.py [OBSERVATIONS.csv]
 
-The file has the columns id, role and published. Only rows whose role is `fit` are read. The
-figures are rewritten in place, from fixed starting values, so a rerun changes nothing.
+The set-ups and the published values are those of `hipsec reproduce`; a file with the columns id,
+role and published replaces the values. Only those whose role is `fit` are read. The figures are
+rewritten in place, from fixed starting values, so a rerun changes nothing.
 """
 
 import csv
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import hipsec
+from hipsec.reproduce import published, score
+from hipsec.study import Study
 
 DATA = Path(__file__).parents[1] / "model" / "data"
 LINKS = "links"
 TOLERANCE = 0.001
 STEP = 0.2
-COPY_MBIT = 30 * 8
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,6 @@ class Figure:
         return "".join(lines)
 
 
-@dataclass(frozen=True)
-class Fit:
-    """An observation, the study that repeats it, and the figure that it mainly determines."""
-
-    observation: str
-    figure: Figure
-    column: str
-    study: Mapping[str, object]
-    statistic: str = "mean"
-    convert: Callable[[float], float] = float  # from the column's unit to the observation's
-
-
 def slowdown(profile: str, start: float, spread: float = 1.5) -> Figure:
     return Figure(profile, "factor", "factor", start, spread)
 
@@ -68,180 +60,83 @@ def cost(profile: str, name: str, start: float, key: str = "time_ms") -> Figure:
     return Figure(profile, f'"{name}"', key, start)
 
 
-# Both daemons make their Diffie-Hellman keys ahead of time: the Nokia 770 and the E51 take as long
-# to respond as to initiate.
-HIPL = {"protocol": "hipv1", "auth": "rsa-1024", "kex_keys": "cached", "stack": "hipl"}
-WLAN = {"link.kind": "wifi-g", "responder": "pc"}
-PLAIN = {"protocol": "none"}
+def daemon(profile: str, stack: str, start: float, operation: str = "association") -> Figure:
+    return Figure(profile, f'"{stack}", operation = "{operation}"', "time_ms", start)
 
 
-def t2(device: str, puzzle: int, **changes: object) -> dict[str, object]:
-    runs = 10000 if puzzle > 10 else 100
-    return {
-        **HIPL,
-        "initiator": device,
-        "responder": "ideal",
-        "hip.puzzle": puzzle,
-        "runs": runs,
-        "retransmit.timeout": "1h",
-        **changes,
-    }
+Stage = Mapping[str, Figure]
 
-
-def exchange(device: str, **changes: object) -> dict[str, object]:
-    return {**HIPL, **WLAN, "initiator": device, "runs": 30, **changes}
-
-
-def ping(device: str, protocol: Mapping[str, object]) -> dict[str, object]:
-    return {
-        "experiment": "ping",
-        **protocol,
-        **WLAN,
-        "ip": 6,
-        "initiator": "pc",
-        "responder": device,
-    }
-
-
-def tcp(device: str, protocol: Mapping[str, object]) -> dict[str, object]:
-    return {"experiment": "throughput", **protocol, **WLAN, "initiator": device}
-
-
-def access(router: str, client: str) -> dict[str, object]:
-    one = {"router": router, "wlan.routers": 1, "wlan.client": client, "duration": "5s"}
-    return {"experiment": "wlan-access", **HIPL, **WLAN, "initiator": "laptop", **one}
-
-
-# Each stage is solved as one system, with the figures of the stages before it.
-STAGES: Sequence[Sequence[Fit]] = [
-    [
-        Fit(
-            "tcp/laptop/plain",
-            Figure(LINKS, "tcp/", "frame_gap_us", 10),
-            "goodput_mbps",
-            tcp("laptop", PLAIN),
-        )
-    ],
-    [
-        Fit(
-            "rtt/pc-to-laptop/plain-64",
-            Figure(LINKS, "rtt/", "access_delay_us", 400),
-            "rtt_ms",
-            ping("laptop", PLAIN),
-        )
-    ],
-    [
-        Fit("rtt/pc-to-n770/plain-64", cost("n770", "ip", 0.5), "rtt_ms", ping("n770", PLAIN)),
-        Fit(
-            "tcp/n770/plain",
-            cost("n770", "ip", 0.001, "ms_per_byte"),
-            "goodput_mbps",
-            tcp("n770", PLAIN),
-        ),
-    ],
-    [
-        Fit(
-            "tcp/n770/plain-wpa",
-            cost("n770", "wpa", 0.01),
-            "goodput_mbps",
-            tcp("n770", {**PLAIN, "link.wpa": True}),
-        )
-    ],
-    [
-        # A later build of HIPL than the other rows', taken to have no overhead.
-        Fit(
-            "n770-t2/modp-768",
-            slowdown("n770", 3),
-            "t2_ms",
-            t2("n770", 10, kex="modp-768", stack="none"),
-        ),
-        Fit("n770-t2/puzzle-10", cost("n770", "hipl", 150), "t2_ms", t2("n770", 10)),
-        Fit("n770-t2/puzzle-20", cost("n770", "puzzle-attempt", 0.01), "t2_ms", t2("n770", 20)),
-    ],
-    [Fit("n770-bex/to-pc", slowdown("pc", 0.2, 3), "handshake_ms", exchange("n770"))],
-    [
-        Fit("rtt/pc-to-n770/esp-64", cost("n770", "esp", 0.2), "rtt_ms", ping("n770", HIPL)),
-        Fit(
-            "tcp/n770/esp",
-            Figure("n770", "symmetric", "symmetric", 0.7),
-            "goodput_mbps",
-            tcp("n770", HIPL),
-        ),
-    ],
-    [
-        Fit("laptop-t2/puzzle-10", slowdown("laptop", 0.4), "t2_ms", t2("laptop", 10)),
-        Fit(
-            "laptop-t2/puzzle-20",
-            cost("laptop", "puzzle-attempt", 0.001),
-            "t2_ms",
-            t2("laptop", 20),
-        ),
-        Fit(
-            "update/laptop",
-            cost("laptop", "hipl", 25),
-            "update_ms",
-            exchange("laptop", experiment="handover", duration="1s", runs=3),
-        ),
-    ],
-    [
-        Fit(
-            "imote2-bex/server",
-            cost("imote2", "hipl", 100),
-            "handshake_ms",
-            {**HIPL, "initiator": "imote2", "responder": "pc", "link.delay": "1.85ms", "runs": 101},
-            "median",
-        )
-    ],
+# Each observation, and the figure that it mainly determines. A stage is solved as one system, with
+# the figures of the stages before it.
+STAGES: Sequence[Stage] = [
+    {"tcp/laptop/plain": Figure(LINKS, "tcp/", "frame_gap_us", 10)},
+    {"rtt/pc-to-laptop/plain-64": Figure(LINKS, "rtt/", "access_delay_us", 400)},
+    {
+        "rtt/pc-to-n770/plain-64": cost("n770", "ip", 0.5),
+        "tcp/n770/plain": cost("n770", "ip", 0.001, "ms_per_byte"),
+    },
+    {"tcp/n770/plain-wpa": cost("n770", "wpa", 0.01)},
+    {
+        "n770-t2/modp-768": slowdown("n770", 3),
+        "n770-t2/puzzle-10": daemon("n770", "hipl", 150),
+        "n770-t2/puzzle-20": cost("n770", "puzzle-attempt", 0.01),
+    },
+    {
+        "laptop-t2/puzzle-10": slowdown("laptop", 0.3),
+        "laptop-t2/puzzle-20": cost("laptop", "puzzle-attempt", 0.001),
+    },
+    {
+        "n770-bex/to-pc": slowdown("pc", 0.2, 3),
+        "update/laptop": daemon("pc", "hipl", 30, "message"),
+    },
+    {
+        "rtt/pc-to-n770/esp-64": cost("n770", "esp", 0.2),
+        "tcp/n770/esp": Figure("n770", "symmetric", "symmetric", 0.7),
+    },
+    {"imote2-bex/server": daemon("imote2", "hipl", 400)},
     *(
-        [
-            Fit(
-                f"e51-bex/{stack}/to-server/{state}",
-                cost(device, stack, 300),
-                "handshake_ms",
-                exchange(device, stack=stack),
-            )
-        ]
+        {f"e51-bex/{stack}/to-server/{state}": daemon(device, stack, 1000)}
         for device, state in (("e51", "standby"), ("e51-active", "active"))
         for stack in ("hipl", "openhip")
     ),
-    [
-        Fit(
-            "router/avila/firewall",
-            cost("avila", "firewall", 0.5),
-            "goodput_mbps",
-            access("avila", "hip"),
-        )
-    ],
-    [Fit("router/avila/proxy", cost("avila", "esp", 1), "goodput_mbps", access("avila", "proxy"))],
-    [
-        Fit(
-            "router/fonera/firewall-copy",
-            cost("fonera", "firewall", 0.5),
-            "goodput_mbps",
-            access("fonera", "hip"),
-            convert=lambda mbps: COPY_MBIT / mbps,
-        )
-    ],
-    [
-        Fit(
-            "router/fonera/proxy-bex",
-            cost("fonera", "hipl", 2000),
-            "handshake_ms",
-            exchange("fonera"),
-            convert=lambda ms: ms / 1e3,
-        )
-    ],
+    {"router/avila/firewall": cost("avila", "firewall", 0.5)},
+    {"router/avila/proxy": cost("avila", "esp", 1)},
+    {"router/fonera/firewall-copy": cost("fonera", "firewall", 0.5)},
+    {"router/fonera/proxy-bex": daemon("fonera", "hipl", 4000)},
 ]
 
 
-def read_fit_rows(path: Path) -> dict[str, float]:
+@dataclass(frozen=True)
+class Target:
+    """An observation, and the settings of the one point of its study that repeats it."""
+
+    point: published.Point
+    settings: dict[str, object]
+
+
+def read_targets(names: Sequence[str]) -> dict[str, Target]:
+    targets = {}
+    for reproduction in map(published.find, names):
+        fits = [point for point in reproduction.observations() if point.role == "fit"]
+        points = Study.read(reproduction.study).points() if fits else []
+        records = pd.DataFrame([point.record() for point in points])
+        for fit in fits:
+            chosen = points[hipsec.select(records, **fit.at).index[0]]
+            targets[fit.id] = Target(replace(fit, at={}), {**chosen.given, "runs": chosen.runs})
+    return targets
+
+
+def with_values(targets: Mapping[str, Target], path: Path) -> dict[str, Target]:
     with path.open(newline="", encoding="utf-8-sig") as file:
         rows = [row for row in csv.DictReader(file) if row.get("role") == "fit"]
-    published = {row["id"]: row["published"] for row in rows}
-    needed = [fit.observation for stage in STAGES for fit in stage]
-    if missing := [name for name in needed if name not in published]:
+    values = {row["id"]: str(float(row["published"])) for row in rows}
+    if missing := [name for stage in STAGES for name in stage if name not in values]:
         raise ValueError(f"there are no rows with the role fit for {', '.join(missing)}")
-    return {name: float(published[name]) for name in needed}
+    return {
+        name: replace(target, point=replace(target.point, published=values[name]))
+        for name, target in targets.items()
+        if name in values
+    }
 
 
 def path_of(name: str) -> Path:
@@ -253,7 +148,7 @@ class Model:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.values = {fit.figure: fit.figure.start for stage in STAGES for fit in stage}
+        self.values = {figure: figure.start for stage in STAGES for figure in stage.values()}
 
     def texts(self) -> dict[str, str]:
         texts = {figure.file: path_of(figure.file).read_text() for figure in self.values}
@@ -261,31 +156,27 @@ class Model:
             texts[figure.file] = figure.put(texts[figure.file], value)
         return texts
 
-    def simulate(self, fit: Fit) -> float:
-        study = dict(fit.study)
+    def error(self, target: Target) -> float:
+        study = dict(target.settings)
         texts = self.texts()
         for role in ("initiator", "responder", "router"):
             if (name := str(study.get(role))) in texts:
-                # Profiles are read once for each path.
-                copy = self.folder / f"{name}-{hash(texts[name])}.toml"
+                copy = self.folder / f"{name}.toml"
                 copy.write_text(texts[name])
                 study[role] = str(copy)
         for figure, value in self.values.items():
-            if figure.file == LINKS and "link.kind" in study:
+            if figure.file == LINKS and study.get("link.kind") == "wifi-g":
                 study["link." + figure.key.removesuffix("_us")] = f"{value:.4g}us"
-        records = hipsec.run(study)
-        if not records["ok"].all():
-            raise RuntimeError(f"{fit.observation}: a run failed")
-        return fit.convert(records[fit.column].agg(fit.statistic))
+        return score.simulate(hipsec.run(study), target.point) / target.point.value - 1
 
-    def solve(self, stage: Sequence[Fit], published: Mapping[str, float]) -> list[float]:
+    def solve(self, stage: Stage, targets: Mapping[str, Target]) -> list[float]:
         """Newton's method on relative errors. Keeps the best point, since a radio link is noisy."""
 
         def errors(point: Sequence[float]) -> list[float]:
-            self.values.update(zip((fit.figure for fit in stage), point, strict=True))
-            return [self.simulate(fit) / published[fit.observation] - 1 for fit in stage]
+            self.values.update(zip(stage.values(), point, strict=True))
+            return [self.error(targets[name]) for name in stage]
 
-        point = np.array([fit.figure.start for fit in stage], dtype=float)
+        point = np.array([figure.start for figure in stage.values()], dtype=float)
         tried = [(errors(point.tolist()), point)]
         while len(tried) < 6 and max(map(abs, tried[-1][0])) > TOLERANCE:
             here = np.array(tried[-1][0])
@@ -296,24 +187,33 @@ class Model:
         return errors(min(tried, key=lambda attempt: max(map(abs, attempt[0])))[1].tolist())
 
 
+def calibrate(targets: Mapping[str, Target], stages: Sequence[Stage]) -> dict[str, str]:
+    """The new text of each file."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*has no effect")
+        model = Model(Path(folder))
+        for stage in stages:
+            for (name, figure), left in zip(
+                stage.items(), model.solve(stage, targets), strict=True
+            ):
+                value = f"{figure.file} {figure.key} = {model.values[figure]:.4g}"
+                print(f"{name:36}{left:+7.2%}  {value}", flush=True)
+        return model.texts()
+
+
 def main(arguments: Sequence[str]) -> int:
-    if len(arguments) != 1:
+    if len(arguments) > 1:
         print(__doc__, file=sys.stderr)
         return 2
+    targets = read_targets(published.names())
     try:
-        published = read_fit_rows(Path(arguments[0]))
+        targets = with_values(targets, Path(arguments[0])) if arguments else targets
     except (OSError, KeyError, ValueError) as error:
         print(f"{arguments[0]}: {error}", file=sys.stderr)
         return 2
-    with tempfile.TemporaryDirectory() as folder:
-        model = Model(Path(folder))
-        for stage in STAGES:
-            for fit, left in zip(stage, model.solve(stage, published), strict=True):
-                name, value = f"{fit.figure.file} {fit.figure.key}", model.values[fit.figure]
-                print(f"{fit.observation:36}{left:+7.2%}  {name} = {value:.4g}", flush=True)
-        for name, text in model.texts().items():
-            if text != path_of(name).read_text():
-                path_of(name).write_text(text)
+    for name, text in calibrate(targets, STAGES).items():
+        if text != path_of(name).read_text():
+            path_of(name).write_text(text)
     return 0
 
 

@@ -123,7 +123,7 @@ make_venv() {
     local base
     [[ -x $python && -f $build_dir/root && $(<"$build_dir/root") == "$root" ]] && return
     # A venv and a CMake cache both hold absolute paths, so a moved checkout starts afresh.
-    rm -rf "$venv" "$cmake_dir"
+    rm -rf "$venv" "$cmake_dir" "$build_dir"/{fuzz,sanitize}
     base=$(find_python) ||
         fail 1 "Python 3.11, 3.12 or 3.13 is needed, with venv and headers; name one in HIPSEC_PYTHON"
     quietly "$base" -m venv "$venv"
@@ -141,6 +141,13 @@ build() {
     else
         quietly ninja -C "$cmake_dir" "$@"
     fi
+}
+
+# A target in a build folder of its own: NAME TARGET [CMAKE OPTION ...]
+build_apart() {
+    local folder=$build_dir/$1 log=$build_dir/$1.log
+    quietly cmake -S "$root" -B "$folder" -G Ninja -DPython_EXECUTABLE="$python" "${@:3}"
+    quietly ninja -C "$folder" -j "$(nproc)" "$2"
 }
 
 fingerprint() {

@@ -5,6 +5,7 @@
 #include "hipsec-bindings.h"
 
 #include "ns3/config.h"
+#include "ns3/hipsec-baseline.h"
 #include "ns3/hipsec-experiment.h"
 #include "ns3/hipsec-input-error.h"
 #include "ns3/hipsec-setting-keys.h"
@@ -64,6 +65,7 @@ NB_MODULE(_core, module)
     BindProfiles(module);
     module.def("model_version", ModelVersion);
 
+    module.def("run_bare_exchange", RunBareExchange);
     module.def("parse_seconds", ParseSeconds);
     module.def("parse_rate", [](const std::string& text) { return ParseBitsPerSecond(text); });
     module.def("become_worker", BecomeWorker);

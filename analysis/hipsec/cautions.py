@@ -19,7 +19,11 @@ def _built_in(groups: Groups) -> Groups:
 
 def _is_random(point: Runs, varies: Callable[[str], set[str]]) -> bool:
     return (
-        (point["protocol"] in KEYS["hip.puzzle"]["only_values"] and point["hip.puzzle"] > 0)
+        (
+            point["protocol"] in KEYS["hip.puzzle"]["only_values"]
+            and point["hip.puzzle"] > 0
+            and point["experiment"] != "boot"
+        )
         or 0 < point["link.loss"] < 1
         or 0 < point["link.frame_loss"] < 1
         or point["link.kind"] not in ("ideal", "p2p")

@@ -11,8 +11,9 @@ from typing import Annotated
 
 import typer
 
-from hipsec import _core, cautions, explanation, listings, summary, terminal
+from hipsec import _core, cautions, cpp, explanation, listings, summary, terminal
 from hipsec._core import InputError
+from hipsec.bench.command import bench
 from hipsec.compare import figure, plan, results, table
 from hipsec.emulate.command import WithCommand, emulate
 from hipsec.figures import command as presenting
@@ -28,6 +29,7 @@ from hipsec.options import (
     print_records,
     print_runs,
 )
+from hipsec.reproduce.command import reproduce
 from hipsec.runs import Groups, Record
 from hipsec.store.files import make_folder
 from hipsec.study import Study
@@ -54,7 +56,15 @@ app.add_typer(profiles.app, name="profile")
 
 
 @app.callback(invoke_without_command=True)
-def _options(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print it.")] = False,
+    cmake_dir: Annotated[
+        bool, typer.Option("--cmake-dir", help="Print the folder for find_package(hipsec).")
+    ] = False,
+) -> None:
+    if cmake_dir:
+        print(cpp.library_folder())
+        raise typer.Exit
     if version:
         print(f"hipsec {__version__}")
         raise typer.Exit
@@ -139,7 +149,7 @@ def explain(
     _name_files(drawn, form)
 
 
-for command in (presenting.plot, presenting.table, presenting.report):
+for command in (presenting.plot, presenting.table, presenting.report, reproduce, bench):
     app.command()(command)
 app.command(cls=WithCommand)(emulate)
 

@@ -24,6 +24,7 @@ METRICS = {
     ),
     "ping": ("rtt_ms", "first_rtt_ms", "lost", "initiator_mj", "battery_h"),
     "throughput": ("goodput_mbps", "rekeys", "initiator_cpu_ms", "initiator_mj", "battery_h"),
+    "boot": ("boot_ms", "identity_ms", "r1_ms", "initiator_mj"),
     "handover": ("update_ms", "interruption_ms", "lost", "initiator_mj"),
     "sensor-network": ("join_ms", "delivery_ratio", "join_mj", "initiator_mj", "lifetime_h"),
     "flood": (

@@ -36,6 +36,12 @@ def load(*modules: str) -> Any:
     return cppyy.gbl.ns3
 
 
+def library_folder() -> Path:
+    """Where libhipsec.so, its include/ and its CMake package are."""
+    package = Path(__file__).parent
+    return package if (package / "include").is_dir() else package.parents[1] / "build/cmake"
+
+
 def _wheel() -> Path:
     return Path(str(metadata.distribution("ns3").locate_file("ns3")))
 
@@ -57,8 +63,7 @@ def _start() -> Any:
         import cppyy
     except ImportError:
         raise InputError("this needs cppyy; run: ./hipsec install cppyy") from None
-    package = Path(__file__).parent
-    built = package if (package / "include").is_dir() else package.parents[1] / "build/cmake"
+    built = library_folder()
     ctypes.CDLL(str(built / "libhipsec.so"), ctypes.RTLD_GLOBAL)
     cppyy.add_include_path(str(built / "include"))
     # Only the wheel's ns3/: beside it stands an old Boost, which would hide the system's.

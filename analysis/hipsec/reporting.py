@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import base64
 import collections
-import html
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from importlib import resources
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
-from hipsec import cautions, columns, explanation, frames, summaries, tables, terminal
+from hipsec import cautions, columns, explanation, frames, markup, summaries, tables, terminal
 from hipsec._core import InputError
 from hipsec.figures import timeline
 from hipsec.figures.chart import Request
 from hipsec.figures.plot import plot
 from hipsec.runs import Block, Record, Runs
-from hipsec.store import files, reader
+from hipsec.store import reader
 
 MOST_ROWS = 1000
 MOST_VALUES = 40
@@ -30,49 +27,20 @@ FIGURES = (
     "lifetime_h",
     "handshake_p50_ms",
 )
-ZOOM = 1.35
 
 
 def write(runs: pd.DataFrame, manifest: Record, folder: Path, out: Path | None) -> Path:
     path = out or folder / "report.html"
     path = path / "report.html" if path.is_dir() else path
     name = folder.resolve().name
-    style = (resources.files("hipsec") / "report.css").read_text()
-    page = [
-        '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
-        "style-src 'unsafe-inline'\">",
-        _tag("title", f"hipsec: {name}"),
-        f'<link rel="icon" href="data:,">\n<style>\n{style}</style>',
-        _tag("h1", name),
+    groups = (rows for _, rows in frames.groups(runs, ["experiment"]))
+    body = [
         *_overview(runs, manifest, folder),
-        *(
-            part
-            for _, rows in frames.groups(runs, ["experiment"])
-            for part in _results(rows, manifest)
-        ),
+        *(part for rows in groups for part in _results(rows, manifest)),
         *_settings(runs),
         *_costs(runs, manifest),
-        "</html>",
     ]
-    files.make_folder(path.parent)
-    with files.replacing(path) as partial:
-        partial.write_text("\n".join(page) + "\n", encoding="utf-8")
-    return path
-
-
-def _tag(name: str, text: str, attributes: str = "") -> str:
-    return f"<{name}{attributes}>{html.escape(text)}</{name}>"
-
-
-def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: range = range(0)) -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        tags = (_tag(tag, cell, ' class="n"' * (i in numbers)) for i, cell in enumerate(cells))
-        return f"<tr>{''.join(tags)}</tr>"
-
-    lines = [line("th", headers), *(line("td", row) for row in rows)]
-    return '<div class="scroll"><table>\n' + "\n".join(lines) + "\n</table></div>"
+    return markup.write(path, name, body)
 
 
 def _as_runs(rows: pd.DataFrame) -> Runs:
@@ -84,7 +52,7 @@ def _overview(runs: pd.DataFrame, manifest: Record, folder: Path) -> Iterator[st
     keys, counts = frames.varying(runs), summaries.counts(runs)
     groups = [_as_runs(rows) for _, rows in frames.groups(runs, keys)]
     how = "Emulated in real time" if manifest.get("emulated") else "Simulated"
-    yield _tag(
+    yield markup.tag(
         "p",
         f"{counts['runs']:,} runs at {len(groups):,} points, of which {counts['failed']:,} failed "
         f"and {counts['crashed']:,} crashed. {how} by hipsec {manifest.get('hipsec')}, model "
@@ -95,12 +63,12 @@ def _overview(runs: pd.DataFrame, manifest: Record, folder: Path) -> Iterator[st
         warnings += [*cautions.about_runs(groups), *cautions.about_fairness(groups)]
         warnings += (line.removesuffix(".") for line in cautions.about_protocols(groups))
     if warnings:
-        items = "".join(_tag("li", text[:1].upper() + text[1:] + ".") for text in warnings)
+        items = "".join(markup.tag("li", text[:1].upper() + text[1:] + ".") for text in warnings)
         yield f'<ul class="cautions">{items}</ul>'
 
 
 def _results(runs: pd.DataFrame, manifest: Record) -> Iterator[str]:
-    yield _tag("h2", f"Results: {runs['experiment'].iloc[0]}")
+    yield markup.tag("h2", f"Results: {runs['experiment'].iloc[0]}")
     yield '<div class="figures">'
     with tempfile.TemporaryDirectory() as folder:
         yield from _figures(runs, manifest, Path(folder) / "figure")
@@ -108,9 +76,9 @@ def _results(runs: pd.DataFrame, manifest: Record) -> Iterator[str]:
     keys = frames.varying(runs)
     numbers = runs.groupby(keys, sort=False, dropna=False).ngroup() if keys else runs["run"] * 0
     table = tables.for_people(runs[numbers < MOST_ROWS])
-    yield _table(table.headers, table.rows, range(table.keys, len(table.headers)))
+    yield markup.table(table.headers, table.rows, range(table.keys, len(table.headers)))
     more = f" These are the first {MOST_ROWS:,} points." * bool(numbers.max() >= MOST_ROWS)
-    yield _tag("p", table.note + more, ' class="note"')
+    yield markup.tag("p", table.note + more, ' class="note"')
 
 
 def _figures(runs: pd.DataFrame, manifest: Record, path: Path) -> Iterator[str]:
@@ -127,27 +95,18 @@ def _figures(runs: pd.DataFrame, manifest: Record, path: Path) -> Iterator[str]:
         try:
             chart, paths = plot(runs, request, path)
         except InputError as error:
-            yield _tag("p", f"No figure: {error}", ' class="note"')
+            yield markup.tag("p", f"No figure: {error}", ' class="note"')
             continue
         caption = columns.label(chart.y[0]) + ", by operation" * (chart.kind == "stack")
         if caption not in drawn:
             drawn.add(caption)
-            yield _figure(paths[1], caption)
+            yield markup.figure(paths[1], caption)
     if runs["experiment"].iloc[0] == "handshake" and not manifest.get("emulated"):
         try:
             paths = timeline.draw(explanation.again(runs, manifest), path)
-            yield _figure(paths[1], "The first run, step by step")
+            yield markup.figure(paths[1], "The first run, step by step")
         except InputError as error:
-            yield _tag("p", f"No timeline: {error}", ' class="note"')
-
-
-def _figure(svg: Path, caption: str) -> str:
-    """As an image, in which nothing can run."""
-    content = svg.read_bytes()
-    width = int(content.partition(b'width="')[2].partition(b'"')[0])
-    source = "data:image/svg+xml;base64," + base64.b64encode(content).decode()
-    image = f'<img width="{ZOOM * width:.0f}" alt="{html.escape(caption)}" src="{source}">'
-    return f"<figure>{_tag('figcaption', caption)}{image}</figure>"
+            yield markup.tag("p", f"No timeline: {error}", ' class="note"')
 
 
 def _settings(runs: pd.DataFrame) -> Iterator[str]:
@@ -159,29 +118,31 @@ def _settings(runs: pd.DataFrame) -> Iterator[str]:
             rows[key in given or len(values) > 1].append(
                 [key, ", ".join(values[:MOST_VALUES]) + more]
             )
-    yield _tag("h2", "Settings")
-    yield _table(["Key", "Values"], rows[True]) if rows[True] else ""
-    yield f"<details>{_tag('summary', 'Left at their defaults')}"
-    yield _table(["Key", "Value"], rows[False]) + "</details>"
+    yield markup.tag("h2", "Settings")
+    yield markup.table(["Key", "Values"], rows[True]) if rows[True] else ""
+    yield f"<details>{markup.tag('summary', 'Left at their defaults')}"
+    yield markup.table(["Key", "Value"], rows[False]) + "</details>"
 
 
 def _costs(runs: pd.DataFrame, manifest: Record) -> Iterator[str]:
-    yield _tag("h2", "Costs used, and their sources")
+    yield markup.tag("h2", "Costs used, and their sources")
     devices = collections.defaultdict(list)
     for cost in manifest["costs"]:
         devices[cost["device"]].append(cost)
     if not devices:
-        yield _tag("p", "No cost was charged.")
+        yield markup.tag("p", "No cost was charged.")
     for device, costs in devices.items():
-        yield _tag("h3", device)
+        yield markup.tag("h3", device)
         first = costs[0]
         power = (
             f"Currents are {first['power_basis']}: {first['power_source'] or 'no source given'}."
         )
         has_power = any(cost["active_mw"] is not None for cost in costs)
-        yield _tag("p", power if has_power else "The profile has no currents.", ' class="note"')
+        yield markup.tag(
+            "p", power if has_power else "The profile has no currents.", ' class="note"'
+        )
         headers = ["Algorithm", "Operation", "ms", "+ µs/byte", "Bounds", "mW", "Basis", "Source"]
-        yield _table(headers, map(_cost_row, costs), range(2, 6))
+        yield markup.table(headers, map(_cost_row, costs), range(2, 6))
 
 
 def _cost_row(cost: Record) -> list[str]:

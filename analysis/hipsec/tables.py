@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -43,12 +43,15 @@ class Table:
 
 def export(runs: pd.DataFrame, names: frames.Names, form: str) -> str:
     form = {"md": "markdown", "tex": "latex"}.get(form.lower(), form.lower())
-    writers: dict[str, Callable[[Table], Iterator[str]]] = {"markdown": _markdown, "latex": _latex}
     if form == "csv":
         return _csv(runs, names)
-    if form not in writers:
-        raise InputError(_core.unknown_name("format", form, ["csv", *writers]))
-    return "\n".join(writers[form](for_people(runs, names))) + "\n"
+    if form not in ("markdown", "latex"):
+        raise InputError(_core.unknown_name("format", form, ["csv", "markdown", "latex"]))
+    return as_text(for_people(runs, names), form)
+
+
+def as_text(table: Table, form: str) -> str:
+    return "\n".join((_latex if form.endswith("tex") else _markdown)(table)) + "\n"
 
 
 def for_people(runs: pd.DataFrame, names: frames.Names = None) -> Table:

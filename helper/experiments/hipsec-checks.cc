@@ -53,6 +53,9 @@ ExchangeOnce(const Settings& settings)
     {
         const Usage usage = bed.Cpus(role)[0]->GetUsage();
         std::ranges::transform(usage.Charges(), std::back_inserter(needs[role]), &Charge::work);
+        // Only a profile that has it is charged for it.
+        std::erase_if(needs[role],
+                      [](const Work& work) { return work.operation == Operation::Message; });
     }
     return needs;
 }
@@ -67,6 +70,14 @@ Rehearse(const Settings& settings)
     if (settings.Is("protocol", "none"))
     {
         return {{"initiator", {}}, {"responder", {}}};
+    }
+    if (settings.Is("experiment", "boot"))
+    {
+        BootWork work = WorkOfBoot(settings.With({{"crypto", "model"}}));
+        Workload all = std::move(work.daemon);
+        all.insert(all.end(), work.identities.begin(), work.identities.end());
+        all.insert(all.end(), work.r1s.begin(), work.r1s.end());
+        return {{"initiator", all}};
     }
     // Most of a large sweep's points differ only in what is replaced here.
     constexpr size_t MOST_REMEMBERED = 1000;

@@ -32,6 +32,7 @@ RunExperiment(const Settings& settings, const RunOptions& options)
         {"handover", RunHandover},
         {"sensor-network", RunSensorNetwork},
         {"flood", RunFlood},
+        {"boot", RunBoot},
         {"wlan-access", RunWlanAccess}};
     Catalogue::Use(settings.Get("algorithms"));
     return experiments.at(settings.Get("experiment"))(settings, options);

@@ -6,6 +6,8 @@
 #include "hipsec-settings.h"
 #include "hipsec-simulation-scope.h"
 
+#include "ns3/hipsec-meter.h"
+
 #include <functional>
 
 namespace ns3::hipsec
@@ -46,7 +48,20 @@ Result RunExperiment(const Settings& settings, const RunOptions& options);
 /// By nearest rank. It reorders the values.
 std::optional<double> Percentile(std::vector<double>& values, double fraction);
 
+/// The stages of the experiment "boot".
+struct BootWork
+{
+    Workload daemon;
+    Workload identities;
+    Workload r1s;
+    std::vector<KeyPair> keys;
+    size_t signatureBytes{}; ///< of the first
+};
+
+BootWork WorkOfBoot(const Settings& settings);
+
 // One file each.
+Result RunBoot(const Settings& settings, const RunOptions& options);
 Result RunHandshake(const Settings& settings, const RunOptions& options);
 Result RunLoad(const Settings& settings, const RunOptions& options);
 Result RunPing(const Settings& settings, const RunOptions& options);

@@ -88,7 +88,7 @@ class Load
         const bool cutShort = m_straddling > 0 && m_bed.Elapsed() < 2 * m_duration;
         const double rate =
             (m_saturate && m_steady && !cutShort ? m_cycleShares
-                                                 : static_cast<double>(m_latencies.size())) /
+                                                 : static_cast<double>(m_measured)) /
             window;
         m_result.record.Add("handshakes_per_s",
                             m_warmAt.IsZero() ? std::nullopt : std::optional(rate));
@@ -141,7 +141,15 @@ class Load
         ++m_completed;
         if (m_phase == Phase::Measure)
         {
-            m_latencies.push_back(Milliseconds(m_bed.Elapsed() - client.began));
+            // Beyond that many, a uniform sample of them (Vitter's algorithm R).
+            constexpr size_t MOST_KEPT = 100000;
+            const size_t place =
+                ++m_measured <= MOST_KEPT ? m_latencies.size() : m_sampler.Next() % m_measured;
+            m_latencies.resize(std::min<size_t>(m_measured, MOST_KEPT));
+            if (place < MOST_KEPT)
+            {
+                m_latencies[place] = Milliseconds(m_bed.Elapsed() - client.began);
+            }
         }
     }
 
@@ -202,7 +210,8 @@ class Load
             .Add("turned_away", m_turnedAway)
             .Add("retransmissions", m_retransmissions);
         record.Add("responder_utilisation", std::min(1.0, Milliseconds(busy) / capacity))
-            .Add("steady", m_steady);
+            .Add("steady", m_steady)
+            .Add("battery_h", m_bed.BatteryHours(1));
         if (m_detail)
         {
             m_result.charges = m_bed.Charges();
@@ -240,6 +249,8 @@ class Load
     Time m_busyAtWarm;
     double m_cycleShares = 0;
     std::vector<double> m_latencies;
+    uint64_t m_measured = 0; ///< handshakes after warm-up
+    SeededRandom m_sampler{1};
     uint64_t m_completed = 0;
     uint64_t m_failed = 0;
     uint64_t m_turnedAway = 0;

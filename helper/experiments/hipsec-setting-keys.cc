@@ -28,7 +28,7 @@ SettingKeys()
     // clang-format off
     static const std::vector<SettingKey> keys{
         {"experiment", Word, "handshake", "What is measured.",
-            {"handshake", "load", "ping", "throughput", "handover", "sensor-network", "flood", "wlan-access"}},
+            {"handshake", "load", "ping", "throughput", "handover", "sensor-network", "flood", "wlan-access", "boot"}},
         {"protocol", Word, "hipv2", "The key management protocol; none is plain IP.",
             {"hipv2", "hipv1", "ikev1", "ikev2", "hip-polynomial", "hip-dex", "lhip", "none"}},
         {"algorithms", Algorithms, "none", "A file of schemes of your own, for auth and kex."},
@@ -162,6 +162,10 @@ SettingKeys()
         {"firewall.check", Word, "hit", "The client's HIT; its signatures too; or also its answer to a challenge.", {"hit", "signature", "challenge"}, 0, 0, "experiment", wlan},
         {"firewall.sync", Duration, "5s", "Within which routers learn of a change to the list.", {"never"}, 0.1, LONGEST, "experiment", wlan},
         {"firewall.on_demand", Flag, "true", "Whether an unlisted HIT makes a router ask at once.", {}, 0, 0, "experiment", wlan},
+        {"wlan.transfer", Number, "endless", "Bytes that each client sends; the run ends when all have arrived.", {"endless"}, 1e4, 1e12, "experiment", wlan},
+        {"wlan.sample", Duration, "never", "The period at which router_load samples the first router's CPU.", {"never"}, 0.1, 3600, "experiment", wlan},
+        {"boot.identities", Text, "auto", "The key pairs that it makes, joined by +; auto is one of auth.", {"auto"}, 0, 0, "experiment", {"boot"}},
+        {"boot.r1", Integer, "1", "In HIP, the R1s that it signs ahead of time for each.", {}, 0, 1000, "experiment", {"boot"}},
         {"duration", Duration, "10s", "Simulated time that is measured; in a sensor-network, the longer of esp.rekey and sensor.interval by default.",
             {}, 1e-3, LONGEST, "experiment", {"load", "throughput", "handover", "sensor-network", "flood", "wlan-access"}},
         {"time_limit", Duration, "1h", "Simulated time after which a handshake has failed.",

@@ -128,6 +128,17 @@ Settings::ResolveNetwork(const Given& given)
                  "flood.clients",
                  "at most 200 nodes share a radio channel");
     }
+    if (Is("experiment", "boot"))
+    {
+        RefuseIf(Get("protocol").find("hip-") == 0 || Is("protocol", "lhip"),
+                 "protocol",
+                 "this variant has no identity to sign with; give hipv1, hipv2, ikev1 or ikev2");
+        Resolve("boot.identities", Get("auth"));
+        const size_t count = Split(Get("boot.identities"), '+').size();
+        RefuseIf(count == 0 || count > 16,
+                 "boot.identities",
+                 "give 1 to 16 signature algorithms, joined by +");
+    }
     if (Is("experiment", "wlan-access"))
     {
         ResolveWlan(given);

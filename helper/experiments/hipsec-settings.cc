@@ -103,6 +103,7 @@ Settings::ResolveLink()
     static const Given usualKinds{{"handshake", "ideal"},
                                   {"load", "ideal"},
                                   {"ping", "ideal"},
+                                  {"boot", "ideal"},
                                   {"sensor-network", "lowpan"},
                                   {"wlan-access", "wifi-g"}};
     constexpr std::array<double, 8> WIFI_MBPS{6, 9, 12, 18, 24, 36, 48, 54};
@@ -188,7 +189,7 @@ bool
 Settings::CarriesData() const
 {
     return !Is("experiment", "handshake") && !Is("experiment", "load") &&
-           !Is("experiment", "flood");
+           !Is("experiment", "flood") && !Is("experiment", "boot");
 }
 
 bool

@@ -8,11 +8,13 @@
 
 #include "ns3/bulk-send-application.h"
 #include "ns3/bulk-send-helper.h"
+#include "ns3/hipsec-text.h"
 #include "ns3/packet-sink-helper.h"
 #include "ns3/sequence-number.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
+#include <iomanip>
 #include <set>
 
 namespace ns3::hipsec
@@ -28,6 +30,9 @@ class WlanAccess
     WlanAccess(const Settings& settings, const RunOptions& options)
         : m_settings(settings),
           m_detail(options.detail),
+          m_transfer(settings.Is("wlan.transfer", "endless")
+                         ? 0
+                         : std::llround(settings.Number("wlan.transfer"))),
           m_clients(settings.Count("wlan.clients")),
           m_bed(settings, options, m_clients.size(), [&](Testbed& bed) {
               m_wlan.Wire(bed, settings);
@@ -124,6 +129,7 @@ class WlanAccess
             BulkSendHelper sender("ns3::TcpSocketFactory",
                                   SocketAddress(m_wlan.serverAddress, port));
             sender.SetAttribute("SendSize", segment);
+            sender.SetAttribute("MaxBytes", UintegerValue(m_transfer));
             Client& client = m_clients[i - 1];
             client.sender =
                 DynamicCast<BulkSendApplication>(sender.Install(m_bed.GetNode(i)).Get(0));
@@ -137,8 +143,24 @@ class WlanAccess
                     });
             });
         }
+        if (!m_settings.Is("wlan.sample", "never"))
+        {
+            Sample(m_bed.Cpus("router")[0]->GetUsage().Total());
+        }
         // By then HIP and TCP have given up.
         m_deadline = Simulator::Schedule(Minutes(3), [this] { Finish("no data arrived"); });
+    }
+
+    void Sample(Time busyBefore)
+    {
+        const Time period = m_settings.Span("wlan.sample");
+        Simulator::Schedule(period, [=, this] {
+            const Time busy = m_bed.Cpus("router")[0]->GetUsage().Total();
+            m_loads.push_back(Text(std::fixed,
+                                   std::setprecision(3),
+                                   SecondsOf(busy - busyBefore) / SecondsOf(period)));
+            Sample(busy);
+        });
     }
 
     /// The clock starts with the first data, which it does not count.
@@ -158,6 +180,12 @@ class WlanAccess
         client.heardAt = now;
         if (m_connect)
         {
+            auto done = [this](const Client& each) { return each.delivered == m_transfer; };
+            if (m_transfer > 0 && std::ranges::all_of(m_clients, done))
+            {
+                m_transferSeconds = SecondsOf(m_bed.Elapsed());
+                Finish({});
+            }
             return;
         }
         m_connect = Milliseconds(now - m_began);
@@ -237,10 +265,11 @@ class WlanAccess
             record.Set("security_bits", 0);
         }
         const Client& first = m_clients[0];
-        const double mbps =
-            static_cast<double>(m_bytes) * 8e-6 / m_settings.Span("duration").GetSeconds();
+        const double mbps = static_cast<double>(m_bytes) * 8e-6 / SecondsOf(m_bed.Elapsed());
         record.Add("goodput_mbps", m_connect ? std::optional(mbps) : std::nullopt)
             .Add("connect_ms", m_connect)
+            .Add("transfer_s", m_transferSeconds)
+            .Add("router_load", m_loads.empty() ? std::nullopt : std::optional(Join(m_loads, " ")))
             .Add("moves", m_moves)
             .Add("routers_used", first.carried.size())
             .Add("interruption_ms", failure ? std::nullopt : m_silence)
@@ -263,6 +292,9 @@ class WlanAccess
 
     const Settings& m_settings;
     bool m_detail;
+    uint64_t m_transfer; ///< 0 for no end
+    std::optional<double> m_transferSeconds;
+    std::vector<std::string> m_loads;
     std::vector<Client> m_clients;
     Wlan m_wlan;
     Testbed m_bed;

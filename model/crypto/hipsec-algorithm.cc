@@ -14,7 +14,7 @@ namespace ns3::hipsec
 const std::string&
 Name(Operation operation)
 {
-    static const std::array<std::string, 17> names{"sign",
+    static const std::array<std::string, 19> names{"sign",
                                                    "verify",
                                                    "keygen",
                                                    "extract",
@@ -29,8 +29,10 @@ Name(Operation operation)
                                                    "decrypt",
                                                    "evaluate",
                                                    "packet",
+                                                   "association",
                                                    "message",
-                                                   "compare"};
+                                                   "compare",
+                                                   "start"};
     return names.at(static_cast<size_t>(operation));
 }
 
@@ -51,7 +53,8 @@ bool
 IsOverhead(Operation operation)
 {
     return operation == Operation::Packet || operation == Operation::Message ||
-           operation == Operation::Compare;
+           operation == Operation::Compare || operation == Operation::Start ||
+           operation == Operation::Association;
 }
 
 bool
@@ -147,7 +150,7 @@ Algorithm::Operations() const
     case AlgorithmKind::PacketPath:
         return {Operation::Packet};
     case AlgorithmKind::Daemon:
-        return {Operation::Message};
+        return {Operation::Association, Operation::Message, Operation::Start};
     case AlgorithmKind::RuleList:
         return {Operation::Compare};
     default:

@@ -47,8 +47,10 @@ enum class Operation : uint8_t
     Decrypt,
     Evaluate,
     Packet,
-    Message, ///< a daemon's overhead
-    Compare, ///< a packet with one rule
+    Association, ///< a daemon's overhead, once in a base exchange
+    Message,     ///< and for each signed packet
+    Compare,     ///< a packet with one rule
+    Start,       ///< a daemon's, before it makes any key
 };
 
 const std::string& Name(Operation operation);

@@ -128,7 +128,7 @@ Profile::Require(const std::vector<CostKey>& needed) const
     std::vector<std::string> names;
     for (const CostKey& key : needed)
     {
-        if (!costs.contains(key))
+        if (!costs.contains(key) && std::ranges::count(missing, key) == 0)
         {
             missing.push_back(key);
             names.push_back(key.ToString());

@@ -176,10 +176,23 @@ HipProtocol::AliasOf(const Protection& protection) const
 void
 HipProtocol::AddOverhead(Workload& work) const
 {
-    auto signs = [](const Work& w) {
-        return w.operation == Operation::Sign || w.operation == Operation::Verify;
+    auto has = [&](std::initializer_list<Operation> operations) {
+        return std::ranges::any_of(work, [&](const Work& each) {
+            return std::ranges::count(operations, each.operation) > 0;
+        });
     };
-    if (m_daemon != nullptr && std::ranges::any_of(work, signs))
+    if (m_daemon == nullptr || !has({Operation::Sign, Operation::Verify}))
+    {
+        return;
+    }
+    if (has({Operation::Shared,
+             Operation::Encapsulate,
+             Operation::Decapsulate,
+             Operation::Evaluate}))
+    {
+        work.push_back({m_daemon, Operation::Association});
+    }
+    if (RequireDevice(GetNode())->GetProfile().Find({m_daemon, Operation::Message}) != nullptr)
     {
         work.push_back({m_daemon, Operation::Message});
     }

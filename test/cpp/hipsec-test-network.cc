@@ -98,6 +98,10 @@ Network::Replay(const Datagram& datagram)
 {
     // The last byte names the host, whatever network it has moved to.
     const size_t host = datagram.path.remote.address.View().back() - 1;
+    if (host >= m_cores.size())
+    {
+        return;
+    }
     m_cores.at(host)->HandlePacket(now,
                                    {{datagram.path.remote, datagram.path.local}, datagram.payload});
 }

@@ -87,7 +87,7 @@ def test_bounds_span_what_is_known_of_the_e51_and_of_cls():
     ("devices", "median", "share_inside"),
     [
         (("n810", "imote2", "xeon-e5440", "raspberry-pi-2"), 0.1, 0.9),
-        (("stm32f446", "k32w148"), 2, 0.7),
+        (("stm32f446", "k32w148"), 0.25, 0.8),
     ],
 )
 def test_a_measured_cost_left_out_is_derived_closely_and_within_its_bounds(

@@ -1,0 +1,1 @@
+"""This project's speed, each figure beside a baseline from the same run."""

@@ -1,0 +1,193 @@
+"""The benchmarks. docs/performance.md gives their method."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from hipsec import _core, worker
+from hipsec.importing import openssl
+from hipsec.importing.reading import Options, lines_of
+from hipsec.study import Study
+from hipsec.sweep import driver
+from hipsec.sweep import plan as plans
+
+ROUNDS = 9
+# The least that a process can be: an interpreter with nothing but the extension.
+_ALONE = """
+import importlib.util as u, json, sys
+core = u.module_from_spec(u.spec_from_file_location("_core", sys.argv[1]))
+record = core.Settings(json.loads(sys.argv[2])).run(1, "", core.CostsUsed())
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print(json.dumps(record | {"peak_mb": int(peak.split()[1]) / 1024}))
+"""
+
+
+class Skipped(Exception):
+    """Says what this machine lacks."""
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    value: float
+    unit: str
+    baseline: str
+    baseline_value: float
+
+
+def _alternating(
+    ours: Callable[[], float], theirs: Callable[[], float], rounds: int = ROUNDS
+) -> tuple[float, float]:
+    """The round with the median ratio, since a shared machine's speed drifts."""
+    pairs = sorted(((ours(), theirs()) for _ in range(rounds)), key=lambda pair: pair[0] / pair[1])
+    return pairs[len(pairs) // 2]
+
+
+def _ms_each(count: int, call: Callable[[int], object]) -> float:
+    start = time.perf_counter()
+    for number in range(1, count + 1):
+        call(number)
+    return 1e3 * (time.perf_counter() - start) / count
+
+
+def _alone(settings: Mapping[str, str]) -> dict[str, float]:
+    """One run in a process of its own, with its wall time and peak memory."""
+    command = [sys.executable, "-I", "-S", "-c", _ALONE, _core.__file__, json.dumps(settings)]
+    start = time.perf_counter()
+    record: dict[str, float] = json.loads(
+        subprocess.run(command, capture_output=True, check=True).stdout
+    )
+    return record | {"wall_s": time.perf_counter() - start}
+
+
+def _handshake() -> tuple[float, float]:
+    settings, used = _core.Settings({}), _core.CostsUsed()
+    sizes = [message["bytes"] for message in settings.explain(1)[3]]
+    if _core.run_bare_exchange(sizes) != len(sizes):
+        raise RuntimeError("the baseline's packets did not arrive")
+    return _alternating(
+        lambda: _ms_each(200, lambda run: settings.run(run, "", used)),
+        lambda: _ms_each(200, lambda _: _core.run_bare_exchange(sizes)),
+    )
+
+
+def handshake() -> Iterator[Row]:
+    ours, bare = worker.apart(_handshake)
+    yield Row("A HIPv2 handshake run", ours, "ms", "bare ns-3, the same packets", bare)
+
+
+def sweep() -> Iterator[Row]:
+    runs = 2000
+    plan = plans.make(Study.read({"runs": runs}))
+    ours, alone = _alternating(
+        lambda: _ms_each(1, lambda _: driver.execute(plan, driver.Options(jobs=1), print)) / runs,
+        lambda: _ms_each(10, lambda _: _alone({})),
+        rounds=3,
+    )
+    yield Row("A run in a sweep, on one core", ours, "ms", "one process for each run", alone)
+
+
+def _us_per_segment(protocol: str) -> float:
+    given = {"experiment": "throughput", "protocol": protocol, "duration": "1s"}
+    settings = _core.Settings(given | {"initiator": "xeon-e5440"})
+    start = time.perf_counter()
+    record = settings.run(1, "", _core.CostsUsed())
+    return float(
+        1e6 * (time.perf_counter() - start) * record["segment_bytes"] / record["delivered_bytes"]
+    )
+
+
+def _esp(protocol: str) -> tuple[float, float]:
+    return _alternating(lambda: _us_per_segment(protocol), lambda: _us_per_segment("none"))
+
+
+def esp() -> Iterator[Row]:
+    for protocol in ("hipv2", "ikev2"):
+        ours, plain = worker.apart(_esp, protocol)
+        yield Row(f"A TCP segment in ESP, {protocol}", ours, "µs", "plain TCP", plain)
+
+
+def _load(clients: int, rate: int, seconds: int) -> dict[str, float]:
+    given = {"experiment": "load", "auth": "ecdsa-256", "duration": f"{seconds}s"}
+    record = _alone(given | {"load.clients": str(clients), "load.rate": str(rate)})
+    if record["failed"]:
+        raise RuntimeError(f"{record['failed']} handshakes of the load failed")
+    return record
+
+
+def clients() -> Iterator[Row]:
+    few, many = _load(1000, 25, 40), _load(10000, 250, 40)
+    yield Row("10,000 clients", many["wall_s"], "s", "1,000 clients", few["wall_s"])
+    yield Row("10,000 clients", many["peak_mb"], "MB", "1,000 clients", few["peak_mb"])
+
+
+def million() -> Iterator[Row]:
+    short, long = _load(200, 250, 400), _load(200, 250, 4001)
+    names = [f"{record['completed']:,} handshakes" for record in (long, short)]
+    yield Row(f"{names[0]} in one run", long["peak_mb"], "MB", names[1], short["peak_mb"])
+
+
+def crypto() -> Iterator[Row]:
+    if not shutil.which("openssl"):
+        raise Skipped("it needs openssl")
+    stopwatch = _core.Stopwatch()
+    for name, theirs in {
+        "rsa-2048": "rsa2048",
+        "ecdsa-256": "ecdsap256",
+        "ecdh-256": "ecdhp256",
+    }.items():
+        command = ["openssl", "speed", "-seconds", "1", theirs]
+        text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        costs = openssl.read("", list(lines_of("", text)), Options()).costs
+        for operation, _, samples in stopwatch.time(name, 0.3):
+            if (cost := costs.get((name, operation))) and operation != "keygen":
+                ours = statistics.fmean(samples)
+                yield Row(
+                    f"{name} {operation}", ours, "ms", "openssl speed", cost.rows[0]["time_ms"]
+                )
+
+
+def _iperf(protocol: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Path(folder, "gateways.toml")
+        plan.write_text(f'protocol = "{protocol}"\nauth = "ecdsa-256"\ncipher = "aes128-gcm"\n')
+        server = 'ip netns exec "$HIPSEC_RIGHT" iperf3 -s -1 >/dev/null'
+        script = f"{server} & sleep 0.3; iperf3 -f m -t 3 -c 10.20.0.2"
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "hipsec",
+            "emulate",
+            str(plan),
+            "--",
+            "sh",
+            "-c",
+            script,
+        ]
+        done = subprocess.run(command, capture_output=True, text=True)
+    if not (rates := re.findall(r"([\d.]+) Mbits/sec +receiver", done.stdout + done.stderr)):
+        raise Skipped(done.stderr.strip().rpartition("\n")[2])
+    return float(rates[-1])
+
+
+def emulation() -> Iterator[Row]:
+    if os.geteuid() != 0 or not shutil.which("iperf3"):
+        raise Skipped("it needs root and iperf3")
+    ours, plain = _alternating(lambda: _iperf("hipv2"), lambda: _iperf("none"), rounds=3)
+    yield Row("iperf3 through emulated HIP gateways", ours, "Mbit/s", "protocol=none", plain)
+
+
+ALL = {case.__name__: case for case in (handshake, sweep, esp, clients, crypto, emulation, million)}
+SLOW = ("million",)

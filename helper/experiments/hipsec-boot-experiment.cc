@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The experiment "boot": the initiator starts its daemon, makes its identities, and in HIP signs
+// R1s ahead of time.
+
+#include "hipsec-testbed.h"
+
+#include "ns3/hipsec-hip-identity.h"
+#include "ns3/hipsec-hip-r1.h"
+#include "ns3/hipsec-seed.h"
+#include "ns3/hipsec-text.h"
+#include "ns3/simulator.h"
+
+namespace ns3::hipsec
+{
+namespace
+{
+
+/// With its partial key, whose cost belongs to enrolment.
+KeyPair
+MakeIdentity(Meter& meter, const Algorithm& algorithm)
+{
+    Provider& provider = meter.GetProvider();
+    provider.Require(algorithm);
+    KeyPair key =
+        provider.GenerateKeyPair(algorithm,
+                                 algorithm.certificateless ? AsBytes("host") : ByteView());
+    meter.PayForKeyPair(key);
+    if (algorithm.certificateless)
+    {
+        const MasterKey master = provider.Setup(algorithm);
+        provider.SetPartialKey(key,
+                               master.centre,
+                               provider.ExtractPartialKey(master, key.publicKey));
+    }
+    return key;
+}
+
+void
+SignR1s(const Settings& settings, Meter& meter, const KeyPair& key)
+{
+    hip::Config config;
+    config.version = settings.Version();
+    config.credentials.key = key;
+    config.groups = {&settings.AlgorithmOf("kex")};
+    config.ciphers = {&Catalogue::Current().Get("aes128-cbc")};
+    config.espSuites = {&settings.AlgorithmOf("cipher")};
+    config.precomputeR1 = false;
+    const hip::Hit hit = hip::HitOf(meter, config.version, key.publicKey);
+    hip::R1Maker maker(config, meter, hit);
+    for (uint32_t i = 0; i < settings.Count("boot.r1"); ++i)
+    {
+        maker.Make({}, {config.version, hip::Type::I1, hit, hit}, hip::Variant::Standard);
+    }
+}
+
+} // namespace
+
+BootWork
+WorkOfBoot(const Settings& settings)
+{
+    Meter meter(MakeProvider(settings.Get("crypto"), RandomFor("boot")));
+    BootWork work;
+    if (settings.IsHip() && !settings.Is("stack", "none") && settings.Is("costs", "all"))
+    {
+        work.daemon = {{&settings.AlgorithmOf("stack"), Operation::Start}};
+    }
+    for (const std::string& name : Split(settings.Get("boot.identities"), '+'))
+    {
+        work.keys.push_back(
+            MakeIdentity(meter, Catalogue::Current().Get(name, {AlgorithmKind::Signature})));
+    }
+    work.identities = meter.TakeWork();
+    for (const KeyPair& key : work.keys)
+    {
+        settings.IsHip() && settings.Count("boot.r1") > 0 ? SignR1s(settings, meter, key) : void();
+    }
+    work.r1s = meter.TakeWork();
+    work.signatureBytes =
+        meter.Sign(work.keys[0], {&Catalogue::Current().Get("sha256")}, {}).size();
+    return work;
+}
+
+Result
+RunBoot(const Settings& settings, const RunOptions& options)
+{
+    Testbed bed(settings.With({{"crypto", "model"}}), options, 1);
+    const BootWork work = WorkOfBoot(settings);
+    const PublicKey& key = work.keys[0].publicKey;
+    Result result;
+    std::vector<double> ends;
+    auto measure = [&] {
+        bed.AddCommonColumns(result.record, true);
+        auto level = [](const KeyPair& each) { return each.publicKey.algorithm->securityBits; };
+        result.record.Set("security_bits", level(std::ranges::min(work.keys, {}, level)));
+        const size_t point = key.algorithm->certificateless && !key.algorithm->opaque
+                                 ? PointBytes(*key.algorithm)
+                                 : 2;
+        result.record.Add("boot_ms", ends[2])
+            .Add("daemon_ms", ends[0])
+            .Add("identity_ms", ends[1] - ends[0])
+            .Add("r1_ms", ends[2] - ends[1])
+            .Add("public_key_bytes", key.value.size())
+            .Add("signature_bytes", work.signatureBytes)
+            // Both coordinates, in place of one and a sign.
+            .Add("uncompressed_signature_bytes", work.signatureBytes + point - 2);
+        result.charges = options.detail ? bed.Charges() : std::vector<Record>();
+        Simulator::Stop();
+    };
+    bed.Run([&] {
+        for (const Workload& stage : {work.daemon, work.identities, work.r1s})
+        {
+            bed.Cpus("initiator")[0]->Execute(stage, [&] {
+                ends.push_back(Milliseconds(bed.Elapsed()));
+                ends.size() == 3 ? measure() : void();
+            });
+        }
+    });
+    return result;
+}
+
+} // namespace ns3::hipsec

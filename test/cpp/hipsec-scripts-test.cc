@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "hipsec-test-script.h"
+
+namespace ns3::hipsec::test
+{
+namespace
+{
+
+using namespace std::chrono_literals;
+using enum SaChange::Kind;
+
+std::unique_ptr<Provider>
+Modelled(uint64_t seed)
+{
+    return NewProvider("model", seed);
+}
+
+/// Whether no SA was made from an altered message: its SPI and its keys go together at both ends.
+bool
+AreConsistent(const Network& net)
+{
+    for (const auto& [sender, out] : net.sas)
+    {
+        for (const auto& [receiver, in] : net.sas)
+        {
+            const bool pair = sender != receiver && out.kind == AddOutbound &&
+                              in.kind == AddInbound && !in.keys.encryption.empty() &&
+                              !out.keys.encryption.empty();
+            if (pair &&
+                (out.keys.spi == in.keys.spi) != (out.keys.encryption == in.keys.encryption))
+            {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/// Whether, since then, a host has begun to send on an SA that the other has.
+bool
+Sends(const Network& net, size_t host, size_t since)
+{
+    const auto changes = std::span(net.sas).subspan(since);
+    return std::ranges::any_of(changes, [&](const auto& out) {
+        return out.first == host && out.second.kind == AddOutbound &&
+               std::ranges::any_of(changes, [&](const auto& in) {
+                   return in.first != host && in.second.kind == AddInbound &&
+                          in.second.keys.spi == out.second.keys.spi;
+               });
+    });
+}
+
+HIPSEC_TEST(WhateverBefallsThemCoresRecoverAndLeaveNothing)
+{
+    using enum Play::Protocol;
+    for (uint64_t seed = 0; seed < 768; ++seed)
+    {
+        Play play(std::array{Hip, Ikev1, Ikev2}.at(seed % 3), seed / 3, Modelled);
+        SeededRandom random(seed);
+        for (int scene = 0; scene < 6; ++scene)
+        {
+            play.Perform(random.Take(24));
+        }
+        CHECK(AreConsistent(play.Net()), seed);
+        // A first try may only find out that the peer has restarted.
+        const size_t since = play.Net().sas.size();
+        auto agreed = [&] { return Sends(play.Net(), 0, since) && Sends(play.Net(), 1, since); };
+        for (size_t tries = 0; tries < 4 && !agreed(); ++tries)
+        {
+            play.Rekey(tries % 2);
+        }
+        CHECK(agreed(), seed);
+        play.Net().Run(48h);
+        CHECK(play.Associations() == 0, seed);
+    }
+}
+
+} // namespace
+} // namespace ns3::hipsec::test

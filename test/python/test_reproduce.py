@@ -1,0 +1,114 @@
+"""`hipsec reproduce`, whose score must not get worse, and the calibration behind it."""
+
+import csv
+import importlib.util
+import io
+import re
+import shutil
+import statistics
+import sys
+
+import pytest
+from conftest import ROOT, Cli
+
+import hipsec
+from hipsec.reproduce import published
+
+# Lower these when the model improves.
+MEDIAN_ERROR, MEAN_ERROR, FAR_OFF = 0.065, 0.095, 4
+
+
+@pytest.fixture(scope="module")
+def reproduced(tmp_path_factory):
+    cli = Cli(tmp_path_factory.mktemp("reproduce"))
+    return cli, {row["id"]: row for row in cli.rows("reproduce", "--out", "out")}
+
+
+def of_role(rows, role):
+    return {name: row for name, row in rows.items() if row["role"] == role}
+
+
+def test_formulas_agree_and_fits_are_current(reproduced):
+    _, rows = reproduced
+    assert {row["holds"] for row in of_role(rows, "formula").values()} == {"true"}
+    for name, row in of_role(rows, "fit").items():
+        # The median of a geometric distribution is slow to settle.
+        assert abs(float(row["error"])) < (0.06 if "imote2-puzzle" in name else 0.02), name
+
+
+def test_predictions_are_no_worse_and_each_miss_is_explained(reproduced):
+    checks = of_role(reproduced[1], "check")
+    errors = {name: abs(float(row["error"])) for name, row in checks.items() if row["error"]}
+    assert statistics.median(errors.values()) <= MEDIAN_ERROR
+    assert statistics.fmean(errors.values()) <= MEAN_ERROR
+    assert {row["holds"] for row in checks.values() if not row["error"]} == {"true"}
+    far = [name for name, error in errors.items() if error > 0.2]
+    assert len(far) <= FAR_OFF
+    manual = (ROOT / "docs/validation.md").read_text()
+    for name, row in reproduced[1].items():
+        if abs(float(row["error"] or 0)) > 0.2 or row["holds"] == "false":
+            assert f"`{name}`" in manual
+
+
+def test_every_observation_is_there_as_published(reproduced, shared):
+    with (shared / "reference/observations.csv").open() as file:
+        theirs = {row["id"]: row for row in csv.DictReader(file)}
+    assert reproduced[1].keys() == theirs.keys()
+    for name, row in reproduced[1].items():
+        assert (row["role"], row["unit"]) == (theirs[name]["role"], theirs[name]["unit"])
+        assert row["published"].removesuffix(".0") == theirs[name]["published"].removesuffix(".0")
+
+
+def test_the_report_holds_every_figure(reproduced):
+    out = reproduced[0].folder / "out"
+    assert (out / "report.html").read_text().count("<img") == len(list(out.glob("*.pdf"))) > 25
+    assert len(list(csv.DictReader(io.StringIO((out / "scores.csv").read_text())))) == len(
+        reproduced[1]
+    )
+
+
+def test_a_copy_can_be_changed_and_is_never_overwritten(cli):
+    cli("reproduce", "n810-delay", "--out", "out")
+    copy = cli.folder / "out/studies/n810-delay.toml"
+    copy.write_text(copy.read_text().replace('"cached"', '"fresh"'))
+    assert {row["holds"] for row in cli.rows("reproduce", copy)} == {"false"}
+    assert "differs" in cli("reproduce", "n810-delay", "--out", "out", status=2).stderr
+    values = copy.with_name("n810-delay.published.toml")
+    values.write_text(values.read_text().replace("label =", "lable =", 1))
+    assert "figure 1: unknown key 'lable'" in cli("reproduce", copy, status=2).stderr
+
+
+def test_calibration_is_blind_to_check_values(tmp_path):
+    spec = importlib.util.spec_from_file_location("calibrate", ROOT / "scripts/calibrate.py")
+    calibrate = sys.modules["calibrate"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(calibrate)
+
+    def with_tripled(role):
+        folder = shutil.copytree(published.PAPERS, tmp_path / role)
+        (folder / "python-hip.published.toml").unlink()
+        pattern = rf'(role = "{role}", published = )([\d.]+)'
+        for path in folder.glob("*.published.toml"):
+            path.write_text(re.sub(pattern, lambda m: f"{m[1]}{3 * float(m[2])}", path.read_text()))
+        return calibrate.read_targets(list(map(str, folder.glob("*.published.toml"))))
+
+    usual, checks, fits = map(with_tripled, ("none", "check", "fit"))
+    assert checks == usual  # all that the script goes by
+    stages = [stage for stage in calibrate.STAGES if "imote2-bex/server" in stage]
+    texts = [calibrate.calibrate(targets, stages) for targets in (usual, checks, fits)]
+    assert texts[0] == texts[1] != texts[2]
+
+
+def test_a_boot_pays_for_each_identity_and_r1():
+    study = {
+        "experiment": "boot",
+        "initiator": "imote2",
+        "protocol": "hipv1",
+        "costs": "public-key",
+    }
+    [row] = hipsec.run(study, boot={"identities": "rsa-1024+rsa-512", "r1": 2}).to_dict("records")
+    # Khurri 2011, Tables 7.2 to 7.4.
+    assert row["identity_ms"] == pytest.approx(2300 + 500, rel=0.02)
+    assert row["r1_ms"] == pytest.approx(2 * (2 * 349.5 + 20.0 + 4.1), rel=0.01)
+    assert row["security_bits"] == 56
+    with pytest.raises(hipsec.InputError, match="hipl start"):
+        hipsec.run(experiment="boot", stack="hipl")
