@@ -1,6 +1,6 @@
 # The fuzzer, with the sources that do no I/O. See test/fuzz/run.
 set(cores ${hipsec_sources})
-list(FILTER cores INCLUDE REGEX "/model/(base|crypto|trust|hip|ike)/|hipsec-(data|core|sa|selector|ip-address|ip-packet|ip-vetting|reassembly)\\.cc")
+list(FILTER cores INCLUDE REGEX "/model/(base|crypto|trust|hip|ike)/|hipsec-(data|core|sa|selector|ip-packet|ip-vetting|reassembly)\\.cc")
 list(FILTER cores EXCLUDE REGEX "-protocol[a-z-]*\\.cc|hipsec-symmetric\\.cc")
 file(GLOB drivers CONFIGURE_DEPENDS test/fuzz/*.cc)
 add_executable(hipsec-fuzz EXCLUDE_FROM_ALL ${cores} ${drivers} test/cpp/hipsec-test-network.cc

@@ -3,8 +3,7 @@
 #ifndef HIPSEC_NODE_IP_H
 #define HIPSEC_NODE_IP_H
 
-#include "hipsec-ip-address.h"
-
+#include "ns3/hipsec-ip-address.h"
 #include "ns3/ip-l4-protocol.h"
 #include "ns3/node.h"
 #include "ns3/packet.h"

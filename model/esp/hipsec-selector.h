@@ -3,9 +3,8 @@
 #ifndef HIPSEC_SELECTOR_H
 #define HIPSEC_SELECTOR_H
 
-#include "hipsec-ip-address.h"
-
 #include "ns3/hipsec-algorithm.h"
+#include "ns3/hipsec-ip-address.h"
 
 #include <chrono>
 #include <optional>

@@ -101,8 +101,9 @@ Ikev1Core::Offer() const
 }
 
 void
-Ikev1Core::Connect(Duration /*now*/, const IpAddress& peer, const Path& path)
+Ikev1Core::Connect(Duration /*now*/, const IpAddress& /*name*/, const Path& path)
 {
+    const IpAddress& peer = path.remote.address; // where its answers will come from
     if (std::ranges::any_of(SasWith(peer), [](const IsakmpSa* sa) {
             return sa->initiator || sa->awaiting == IsakmpSa::ESTABLISHED;
         }))

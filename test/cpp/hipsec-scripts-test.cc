@@ -16,22 +16,28 @@ Modelled(uint64_t seed)
     return NewProvider("model", seed);
 }
 
-/// Whether no SA was made from an altered message: its SPI and its keys go together at both ends.
+/// Whether no SA was made from an altered message: a peer that has its SPI or its keys has both.
 bool
 AreConsistent(const Network& net)
 {
     for (const auto& [sender, out] : net.sas)
     {
+        bool either = false;
+        bool both = false;
         for (const auto& [receiver, in] : net.sas)
         {
-            const bool pair = sender != receiver && out.kind == AddOutbound &&
-                              in.kind == AddInbound && !in.keys.encryption.empty() &&
-                              !out.keys.encryption.empty();
-            if (pair &&
-                (out.keys.spi == in.keys.spi) != (out.keys.encryption == in.keys.encryption))
+            if (sender != receiver && out.kind == AddOutbound && in.kind == AddInbound &&
+                !out.keys.encryption.empty())
             {
-                return false;
+                either = either || out.keys.spi == in.keys.spi ||
+                         out.keys.encryption == in.keys.encryption;
+                both = both ||
+                       (out.keys.spi == in.keys.spi && out.keys.encryption == in.keys.encryption);
             }
+        }
+        if (either != both)
+        {
+            return false;
         }
     }
     return true;
@@ -62,7 +68,7 @@ HIPSEC_TEST(WhateverBefallsThemCoresRecoverAndLeaveNothing)
         {
             play.Perform(random.Take(24));
         }
-        CHECK(AreConsistent(play.Net()), seed);
+        CHECK(AreConsistent(play.Net()), seed << ": " << play.Net().Transcript());
         // A first try may only find out that the peer has restarted.
         const size_t since = play.Net().sas.size();
         auto agreed = [&] { return Sends(play.Net(), 0, since) && Sends(play.Net(), 1, since); };
@@ -70,7 +76,10 @@ HIPSEC_TEST(WhateverBefallsThemCoresRecoverAndLeaveNothing)
         {
             play.Rekey(tries % 2);
         }
-        CHECK(agreed(), seed);
+        // Nothing protects IKEv1's NAT-D payloads, so its two ends may differ about encapsulation.
+        const bool refused =
+            Contains(play.Net().Details(0, Event::Kind::Failed), "NO-PROPOSAL-CHOSEN");
+        CHECK(agreed() || refused, seed << ": " << play.Net().Transcript());
         play.Net().Run(48h);
         CHECK(play.Associations() == 0, seed);
     }

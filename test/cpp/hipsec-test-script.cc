@@ -211,7 +211,8 @@ Play::Act(size_t host, unsigned action)
     }
     else
     {
-        m_addresses.at(host) = IpAddress(Ipv4Address(m_addresses.at(host).ToIpv4().Get() + 256));
+        m_addresses.at(host) =
+            IpAddress(Writer().U32(Reader(m_addresses.at(host).View()).U32() + 256).Take());
         core.HandleAddresses(m_net->now);
     }
     m_net->Run({});

@@ -42,6 +42,14 @@ def test_fifty_nodes_export_the_standard_columns(root):
     assert (rows["initiator_mj"] > rows["initiator_cpu_mj"]).all()
 
 
+def test_an_outside_project_finds_the_package(root, tmp_path):
+    package = launch(root, "--cmake-dir", check=True).stdout.strip()
+    configure = ["cmake", "-S", root / "examples/outside", "-B", tmp_path, "-G", "Ninja"]
+    for command in ([*configure, f"-Dhipsec_DIR={package}"], ["cmake", "--build", tmp_path]):
+        subprocess.run(command, check=True, capture_output=True)
+    assert b"4 received" in subprocess.check_output([tmp_path / "hip-ping"])
+
+
 def test_bad_input_to_a_program_is_no_abort(root):
     done = launch(root, "exec", "hip-handshake", "--identity=rsa-1")
     assert done.returncode == 2

@@ -26,7 +26,9 @@ ROUNDS = 9
 # The least that a process can be: an interpreter with nothing but the extension.
 _ALONE = """
 import importlib.util as u, json, sys
-core = u.module_from_spec(u.spec_from_file_location("_core", sys.argv[1]))
+spec = u.spec_from_file_location("_core", sys.argv[1])
+core = u.module_from_spec(spec)
+spec.loader.exec_module(core)
 record = core.Settings(json.loads(sys.argv[2])).run(1, "", core.CostsUsed())
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print(json.dumps(record | {"peak_mb": int(peak.split()[1]) / 1024}))

@@ -143,6 +143,7 @@ def _lines(figure: Figure, runs: pd.DataFrame, data: Data) -> Drawing:
         legend.append(Entry(name, line=_line(series)))
     marks: list[Mark] = [(p, _place(p.at[figure.x]), p.value) for p in figure.point if p.published]
     overlay, named, notes = _overlay(data, marks, "y")
+    xs += [x for _, x, _ in marks]
     sizes = figure.x in ("auth", "kex")
     x = Axis.of_numbers(
         "Size (bits)" if sizes else columns.label(figure.x), xs, sizes, from_zero=False
