@@ -56,11 +56,13 @@ def _alternating(
     return pairs[len(pairs) // 2]
 
 
-def _ms_each(count: int, call: Callable[[int], object]) -> float:
-    start = time.perf_counter()
+def _ms_each(
+    count: int, call: Callable[[int], object], clock: Callable[[], float] = time.perf_counter
+) -> float:
+    start = clock()
     for number in range(1, count + 1):
         call(number)
-    return 1e3 * (time.perf_counter() - start) / count
+    return 1e3 * (clock() - start) / count
 
 
 def _alone(settings: Mapping[str, str]) -> dict[str, float]:
@@ -79,8 +81,8 @@ def _handshake() -> tuple[float, float]:
     if _core.run_bare_exchange(sizes) != len(sizes):
         raise RuntimeError("the baseline's packets did not arrive")
     return _alternating(
-        lambda: _ms_each(200, lambda run: settings.run(run, "", used)),
-        lambda: _ms_each(200, lambda _: _core.run_bare_exchange(sizes)),
+        lambda: _ms_each(200, lambda run: settings.run(run, "", used), time.process_time),
+        lambda: _ms_each(200, lambda _: _core.run_bare_exchange(sizes), time.process_time),
     )
 
 
@@ -103,10 +105,10 @@ def sweep() -> Iterator[Row]:
 def _us_per_segment(protocol: str) -> float:
     given = {"experiment": "throughput", "protocol": protocol, "duration": "1s"}
     settings = _core.Settings(given | {"initiator": "xeon-e5440"})
-    start = time.perf_counter()
+    start = time.process_time()
     record = settings.run(1, "", _core.CostsUsed())
     return float(
-        1e6 * (time.perf_counter() - start) * record["segment_bytes"] / record["delivered_bytes"]
+        1e6 * (time.process_time() - start) * record["segment_bytes"] / record["delivered_bytes"]
     )
 
 
