@@ -28,6 +28,7 @@ class KeyManagerHelper
 
   private:
     ObjectFactory m_factory;
+    std::vector<std::pair<Ptr<const AttributeAccessor>, Ptr<const AttributeValue>>> m_values;
 };
 
 /// The hosts that HipHelper::Install set up, in the order of their nodes.

@@ -17,7 +17,7 @@ def _built_in(groups: Groups) -> Groups:
     return [group for group in groups if group["experiment"] in KEYS["experiment"]["words"]]
 
 
-def _is_random(point: Runs, varies: Callable[[str], set[str]]) -> bool:
+def _is_random(point: Runs, varies: Callable[[str, str], set[str]]) -> bool:
     return (
         (
             point["protocol"] in KEYS["hip.puzzle"]["only_values"]
@@ -29,13 +29,21 @@ def _is_random(point: Runs, varies: Callable[[str], set[str]]) -> bool:
         or point["link.kind"] not in ("ideal", "p2p")
         or point["load.rate"] not in (None, "saturate")
         or point["experiment"] in ("flood", "sensor-network")
-        or any(varies(point[role]) & {point["auth"], *point["kex"].split("+")} for role in ROLES)
+        or any(
+            varies(point[role], point["algorithms"]) & {point["auth"], *point["kex"].split("+")}
+            for role in ROLES
+        )
     )
 
 
-def _varies(device: str) -> set[str]:
+def _varies(device: str, schemes: str) -> set[str]:
     """The algorithms that have a cost with a distribution."""
-    return {cost["algorithm"] for cost in _core.profile(device)["costs"] if cost["distribution"]}
+    try:
+        _core.use_algorithms(schemes)
+        costs = _core.profile(device)["costs"]
+    except _core.InputError:  # stored results outlive their files
+        return set()
+    return {cost["algorithm"] for cost in costs if cost["distribution"]}
 
 
 def about_failures(groups: Groups) -> Iterator[str]:

@@ -165,15 +165,16 @@ Attacker::ForgeI2(const hip::Message& r1)
     i2.Add(Param::Solution, puzzle.Encode());
     if (r1.Find(Param::Lightweight))
     {
-        i2.Add(Param::EspInfo, hip::EspInfo{0, 0, NewSpi(m_meter)}.Encode());
+        i2.Add(Param::EspInfo, hip::EspInfo{0, 0, NewSpi(m_meter, {})}.Encode());
         return i2.Add(Param::Anchors, m_meter.Random(2UL * rhash.digestBytes)).Seal(m_path);
     }
     const Param ciphers = hip::Dialect::Of(m_version).cipher;
     const size_t keyBytes = hip::ReadList(r1, ciphers)[0] == 4 ? 32 : 16;
-    i2.Add(
-        Param::EspInfo,
-        hip::EspInfo{static_cast<uint16_t>(2 * (keyBytes + rhash.digestBytes)), 0, NewSpi(m_meter)}
-            .Encode());
+    i2.Add(Param::EspInfo,
+           hip::EspInfo{static_cast<uint16_t>(2 * (keyBytes + rhash.digestBytes)),
+                        0,
+                        NewSpi(m_meter, {})}
+               .Encode());
     i2.Add(ciphers, r1.Get(ciphers).first(2));
     if (const auto offer = r1.Find(Param::DiffieHellman))
     {

@@ -48,9 +48,14 @@ SignR1s(const Settings& settings, Meter& meter, const KeyPair& key)
     config.precomputeR1 = false;
     const hip::Hit hit = hip::HitOf(meter, config.version, key.publicKey);
     hip::R1Maker maker(config, meter, hit);
+    hip::Message i1(config.version, hip::Type::I1, hit, hit);
+    if (config.version == 2)
+    {
+        hip::AddList(i1, hip::Param::DhGroupList, config.groups);
+    }
     for (uint32_t i = 0; i < settings.Count("boot.r1"); ++i)
     {
-        maker.Make({}, {config.version, hip::Type::I1, hit, hit}, hip::Variant::Standard);
+        maker.Make({}, i1, hip::Variant::Standard);
     }
 }
 
@@ -67,13 +72,28 @@ WorkOfBoot(const Settings& settings)
     }
     for (const std::string& name : Split(settings.Get("boot.identities"), '+'))
     {
-        work.keys.push_back(
-            MakeIdentity(meter, Catalogue::Current().Get(name, {AlgorithmKind::Signature})));
+        const Algorithm& algorithm = Catalogue::Current().Get(name);
+        if (algorithm.kind != AlgorithmKind::Signature)
+        {
+            throw InputError("boot.identities: " + name +
+                             " is no signature scheme; name one, such as ecdsa-256");
+        }
+        work.keys.push_back(MakeIdentity(meter, algorithm));
     }
     work.identities = meter.TakeWork();
     for (const KeyPair& key : work.keys)
     {
-        settings.IsHip() && settings.Count("boot.r1") > 0 ? SignR1s(settings, meter, key) : void();
+        try
+        {
+            settings.IsHip() && settings.Count("boot.r1") > 0 ? SignR1s(settings, meter, key)
+                                                              : void();
+        }
+        catch (const hip::Oversize&)
+        {
+            throw InputError(
+                "boot.identities: an R1 of " + key.publicKey.algorithm->name +
+                " does not fit a HIP packet; choose a smaller scheme or kex, or set boot.r1=0");
+        }
     }
     work.r1s = meter.TakeWork();
     work.signatureBytes =

@@ -41,8 +41,11 @@ uint16_t InternetSum(std::initializer_list<ByteView> parts, uint64_t start = 0);
 class Writer
 {
   public:
-    explicit Writer(size_t expected = 64)
+    /// It reuses the memory of `spare`.
+    explicit Writer(size_t expected = 64, Bytes spare = {})
+        : m_bytes(std::move(spare))
     {
+        m_bytes.clear();
         m_bytes.reserve(expected);
     }
 
@@ -79,10 +82,10 @@ class Writer
     template <size_t N>
     Writer& Integer(uint64_t value)
     {
-        Zeros(N);
-        boost::endian::endian_store<uint64_t, N, boost::endian::order::big>(
-            &m_bytes[m_bytes.size() - N],
-            value);
+        for (size_t left = N; left > 0; --left)
+        {
+            m_bytes.push_back(value >> (8 * (left - 1)));
+        }
         return *this;
     }
 

@@ -182,6 +182,10 @@ NormaliseNumbers(std::vector<Row>& rows, const Columns& columns, char separator)
             {
                 proven.insert(cell[last]);
             }
+            else if (std::ranges::count(cell, cell[last]) > 1)
+            {
+                proven.insert(cell[last] == ',' ? '.' : ',');
+            }
             if (proven.size() > 1)
             {
                 row.Fail(Text("'",

@@ -211,6 +211,11 @@ Catalogue::Get(std::string_view name, const std::vector<AlgorithmKind>& kinds) c
     {
         names.push_back(algorithm->name);
     }
+    if (found != m_byName.end())
+    {
+        throw InputError(
+            Text("'", name, "' is of the wrong kind here; use one of ", Join(names, ", ")));
+    }
     throw InputError(UnknownName("algorithm", name, names) +
                      (m_edition == 0 ? "; a scheme of your own needs algorithms=FILE" : ""));
 }

@@ -229,7 +229,11 @@ Meter::Recall(const Algorithm& group, ByteView seed)
     for (const Algorithm* part : group.Parts())
     {
         Bytes secret = symmetric::Hmac(hash, seed, Bytes{label++});
-        secret = Concat({secret, symmetric::Hmac(hash, seed, Bytes{label++})});
+        if (secret.size() < SecretBytes(*part))
+        {
+            secret = Concat({secret, symmetric::Hmac(hash, seed, Bytes{label})});
+        }
+        ++label;
         secrets.Put(ByteView(secret).first(SecretBytes(*part)));
     }
     return {&group, secrets.Take(), {}};

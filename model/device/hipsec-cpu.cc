@@ -237,7 +237,7 @@ DeviceCpu::Start(Waiting waiting)
     {
         if (Charges(work.operation))
         {
-            const Cost& cost = GetProfile().Get({work.algorithm, work.operation});
+            const Cost& cost = CostOf({work.algorithm, work.operation});
             const double luck = cost.spread ? Luck(*cost.spread) : 1;
             charges.push_back(Price(work, &cost, luck * cost.Milliseconds(work, m_estimate)));
         }
@@ -255,6 +255,19 @@ DeviceCpu::Start(Waiting waiting)
     running->report.charges = std::move(charges);
     running->report.finished += duration;
     running->end = Simulator::Schedule(duration, [this, running] { Finish(running); });
+}
+
+const Cost&
+DeviceCpu::CostOf(const CostKey& key)
+{
+    for (const auto& [used, cost] : m_used)
+    {
+        if (used == key)
+        {
+            return *cost;
+        }
+    }
+    return *m_used.emplace_back(key, &GetProfile().Get(key)).second;
 }
 
 double

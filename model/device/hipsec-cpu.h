@@ -113,6 +113,7 @@ class DeviceCpu : public Object
 
     bool LaneIsFree(uint64_t lane) const;
     void Dispatch();
+    const hipsec::Cost& CostOf(const hipsec::CostKey& key);
     double Luck(const hipsec::Spread& spread);
     void Start(Waiting waiting);
     void Finish(std::list<Running>::iterator running);
@@ -121,6 +122,8 @@ class DeviceCpu : public Object
                          double milliseconds) const;
 
     std::shared_ptr<const hipsec::Profile> m_profile;
+    std::vector<std::pair<hipsec::CostKey, const hipsec::Cost*>>
+        m_used; ///< quicker to search than the profile
     uint32_t m_cores{};
     uint32_t m_queueLimit{};
     double m_backgroundLoad{};

@@ -8,6 +8,7 @@
 
 #include "ns3/hipsec-seed.h"
 #include "ns3/inet-socket-address.h"
+#include "ns3/inet6-socket-address.h"
 #include "ns3/object-map.h"
 #include "ns3/simulator.h"
 #include "ns3/tcp-l4-protocol.h"
@@ -23,18 +24,30 @@ namespace
 
 constexpr uint64_t STACK_LANE = (1ULL << 61) | 1;
 
-bool
-HasIpv4Socket(const Ptr<Node>& node, uint8_t protocol, uint16_t port)
+/// Whether a socket with the port is of IPv4; empty if there is none.
+std::optional<bool>
+ListensOnIpv4(const Ptr<Node>& node, uint8_t protocol, uint16_t port)
 {
     ObjectMapValue sockets;
     protocol == ip::TCP ? node->GetObject<TcpL4Protocol>()->GetAttribute("SocketList", sockets)
                         : node->GetObject<UdpL4Protocol>()->GetAttribute("SocketList", sockets);
-    return std::any_of(sockets.Begin(), sockets.End(), [port](const auto& entry) {
+    std::optional<bool> v4;
+    for (auto entry = sockets.Begin(); entry != sockets.End(); ++entry)
+    {
         Address name;
-        DynamicCast<Socket>(entry.second)->GetSockName(name);
-        return InetSocketAddress::IsMatchingType(name) &&
-               InetSocketAddress::ConvertFrom(name).GetPort() == port;
-    });
+        DynamicCast<Socket>(entry->second)->GetSockName(name);
+        if (InetSocketAddress::IsMatchingType(name) &&
+            InetSocketAddress::ConvertFrom(name).GetPort() == port)
+        {
+            return true;
+        }
+        if (Inet6SocketAddress::IsMatchingType(name) &&
+            Inet6SocketAddress::ConvertFrom(name).GetPort() == port)
+        {
+            v4 = false;
+        }
+    }
+    return v4;
 }
 
 } // namespace
@@ -97,9 +110,9 @@ Esp::Receive(const Ptr<Packet>& packet)
     std::array<uint8_t, 4> spi{};
     packet->CopyData(spi.data(), spi.size());
     const auto known = m_inbound.find(Reader(spi).U32());
-    const auto result = std::make_shared<std::variant<Bytes, EspDrop>>();
+    const auto result = std::make_shared<Decapsulated>();
     auto open = [this, packet, result] {
-        *result = Decapsulate(BytesOf(packet));
+        *result = Decapsulate(*packet);
         return TakeWork();
     };
     auto deliver = [this, packet, result](const DeviceCpu::Report&) {
@@ -108,11 +121,10 @@ Esp::Receive(const Ptr<Packet>& packet)
             Drop(packet, *reason);
             return;
         }
-        const Bytes& bytes = std::get<Bytes>(*result);
-        const auto inner = Create<Packet>(bytes.data(), bytes.size());
+        const auto& [inner, v4] = std::get<0>(*result);
         UnpackTags(*packet, *inner);
         m_rxTrace(inner);
-        m_tap->Deliver(inner, bytes[0] >> 4 == 4);
+        m_tap->Deliver(inner, v4);
     };
     // An SA that is missing now may be among the outputs of a job ahead in the queue.
     Submit(packet,
@@ -122,9 +134,10 @@ Esp::Receive(const Ptr<Packet>& packet)
             known == m_inbound.end() ? STACK_LANE : known->second.tunnel.lane + 1});
 }
 
-std::variant<Bytes, EspDrop>
-Esp::Decapsulate(Bytes bytes)
+Esp::Decapsulated
+Esp::Decapsulate(const Packet& packet)
 {
+    const auto bytes = Unpack(packet);
     if (bytes.size() < PacketCipher::HEADER_BYTES)
     {
         return EspDrop::Truncated;
@@ -161,28 +174,23 @@ Esp::Decapsulate(Bytes bytes)
     }
 
     const Selector& selector = tunnel.protection.selector;
-    Bytes inner;
-    if (tunnel.protection.mode == EspMode::Tunnel)
+    std::span<uint8_t> inner = bytes.subspan(payload.data() - bytes.data(), payload.size());
+    if (tunnel.protection.mode != EspMode::Tunnel)
     {
-        inner = nextHeader == ip::IPV4 || nextHeader == ip::IPV6 ? Copy(payload) : Bytes();
-    }
-    else if (tunnel.alias && IsForAlias(tunnel, nextHeader, payload))
-    {
-        inner = ip::Build(tunnel.alias->remote.address,
-                          tunnel.alias->local.address,
-                          nextHeader,
-                          payload);
-        if (m_checksums)
+        const bool viaAlias = tunnel.alias && IsForAlias(tunnel, nextHeader, payload);
+        const Selector& ends = viaAlias ? *tunnel.alias : selector;
+        if (viaAlias && m_checksums)
         {
-            ip::Readdress(nextHeader,
-                          std::span(inner).last(payload.size()),
-                          selector,
-                          *tunnel.alias);
+            ip::Readdress(nextHeader, inner, selector, ends);
         }
+        const Bytes header =
+            ip::Header(ends.remote.address, ends.local.address, nextHeader, payload.size());
+        inner = {inner.data() - header.size(), header.size() + payload.size()};
+        std::ranges::copy(header, inner.begin());
     }
-    else
+    else if (nextHeader != ip::IPV4 && nextHeader != ip::IPV6)
     {
-        inner = ip::Build(selector.remote.address, selector.local.address, nextHeader, payload);
+        return EspDrop::WrongSelector;
     }
     age.bytes += inner.size();
     try
@@ -196,11 +204,12 @@ Esp::Decapsulate(Bytes bytes)
         {
             ip::Vet(inner, !m_tap->IsOwn(flow.local.address));
         }
-        if (!m_policies.empty() && Decide(flow).action == Action::Discard)
+        if (const Policy* policy = m_policies.Match(flow);
+            policy != nullptr && policy->action == Action::Discard)
         {
             return EspDrop::Discarded;
         }
-        return inner;
+        return std::pair(Create<Packet>(inner.data(), inner.size()), flow.local.address.IsV4());
     }
     catch (const Malformed&)
     {
@@ -226,12 +235,12 @@ Esp::IsForAlias(Tunnel& tunnel, uint8_t protocol, ByteView segment) const
     {
         return known->second;
     }
-    const bool listening = HasIpv4Socket(m_node, protocol, port);
-    if (listening)
+    const auto v4 = ListensOnIpv4(m_node, protocol, port);
+    if (v4)
     {
-        tunnel.usesAlias[(protocol << 16) | port] = true;
+        tunnel.usesAlias[(protocol << 16) | port] = *v4;
     }
-    return listening;
+    return v4.value_or(false);
 }
 
 } // namespace ns3

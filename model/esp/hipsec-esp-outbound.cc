@@ -39,12 +39,10 @@ Esp::Claims(const IpAddress& destination) const
                    ? selector.local.address
                    : IpAddress();
     };
-    for (const auto& [action, protection] : m_policies)
+    if (const Policy* policy = m_policies.Towards(destination))
     {
-        if (action != Action::Bypass && protection.selector.remote.Contains(destination))
-        {
-            return action == Action::Protect ? sourceIn(protection.selector) : IpAddress();
-        }
+        return policy->action == Action::Protect ? sourceIn(policy->protection.selector)
+                                                 : IpAddress();
     }
     if (const auto protection =
             m_keying.resolve ? m_keying.resolve({{}, {destination}}) : std::nullopt)
@@ -63,11 +61,7 @@ Esp::ClaimsForwarded(const IpAddress& source, const IpAddress& destination) cons
     return destination.IsRoutable() &&
            (!m_stackCosts.empty() ||
             (m_keying.forwards && m_keying.forwards({{source}, {destination}})) ||
-            std::ranges::any_of(m_policies, [&](const Policy& policy) {
-                const Selector& selector = policy.protection.selector;
-                return policy.action != Action::Bypass && selector.local.Contains(source) &&
-                       selector.remote.Contains(destination);
-            }));
+            m_policies.Between(source, destination) != nullptr);
 }
 
 void
@@ -143,6 +137,24 @@ Esp::Bypass(const Ptr<Packet>& packet, bool v4)
     });
 }
 
+// RFC 8046 section 5.6.1.
+bool
+Esp::MaySend(Tunnel& tunnel, const Ptr<Packet>& packet)
+{
+    if (tunnel.verified)
+    {
+        return true;
+    }
+    const auto summary =
+        tunnel.protection.mode == EspMode::Tunnel ? std::nullopt : Summarise(packet);
+    const auto bytes = static_cast<double>(
+        tunnel.outbound->SealedBytes(packet->GetSize() - (summary ? summary->headerBytes : 0)));
+    AgeCredit(tunnel);
+    const bool enough = tunnel.credit >= bytes;
+    tunnel.credit -= enough ? bytes : 0;
+    return enough;
+}
+
 void
 Esp::Flush(Tunnel& tunnel)
 {
@@ -156,14 +168,9 @@ Esp::Flush(Tunnel& tunnel)
             return;
         }
         const Ptr<Packet> packet = tunnel.waiting.front();
-        if (!tunnel.verified)
+        if (!MaySend(tunnel, packet))
         {
-            AgeCredit(tunnel);
-            if (tunnel.credit < packet->GetSize())
-            {
-                return;
-            }
-            tunnel.credit -= packet->GetSize();
+            return;
         }
         tunnel.waiting.pop_front();
         Encapsulate(tunnel, packet);
@@ -203,20 +210,24 @@ Esp::Encapsulate(Tunnel& tunnel, const Ptr<Packet>& packet)
     tunnel.activity.sent = Duration(Simulator::Now().GetNanoSeconds());
     const auto outer = std::make_shared<Ptr<Packet>>();
     auto seal = [this, &tunnel, sa = tunnel.outbound, packet, outer] {
-        Bytes inner = BytesOf(packet);
+        const auto inner = Unpack(*packet);
         const auto summary = ip::Summary::Of(inner);
         const bool v4 = summary.source.address.IsV4();
         const bool whole = tunnel.protection.mode == EspMode::Tunnel;
-        const auto payload = std::span(inner).subspan(whole ? 0 : summary.headerBytes);
+        const auto payload = inner.subspan(whole ? 0 : summary.headerBytes);
         // On the wire, checksums are those of the HITs (RFC 7401 section 4.5.1).
         if (!whole && v4 && tunnel.alias && m_checksums)
         {
             ip::Readdress(summary.protocol, payload, *tunnel.alias, tunnel.protection.selector);
         }
         // The SA of the moment, or if that has gone, the one that the packet was queued for.
-        const Bytes sealed =
-            (tunnel.outbound ? tunnel.outbound : sa)
-                ->Seal(*m_meter, whole ? (v4 ? ip::IPV4 : ip::IPV6) : summary.nextHeader, payload);
+        static thread_local Bytes sealed;
+        sealed = (tunnel.outbound ? tunnel.outbound : sa)
+                     ->Seal(*m_meter,
+                            whole ? (v4 ? ip::IPV4 : ip::IPV6) : summary.nextHeader,
+                            payload,
+                            {},
+                            std::move(sealed));
         *outer = Create<Packet>(sealed.data(), sealed.size());
         PackTags(*packet, **outer);
         Workload work = TakeWork();

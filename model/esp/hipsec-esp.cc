@@ -119,7 +119,8 @@ Esp::GetTypeId()
                 MakeStringChecker())
             .AddAttribute("Shortcuts",
                           "Runs faster, but IP's trace sources and FlowMonitor miss packets, and "
-                          "TCP's TOS and TTL are fixed. Ignored when ns-3's checksums are on, "
+                          "TCP's TOS and TTL are fixed. ESP may follow a new route 10 ms late. "
+                          "Ignored when ns-3's checksums are on, "
                           "except in an emulation.",
                           AT_INSTALL,
                           BooleanValue(false),
@@ -251,14 +252,7 @@ Esp::AddInnerAddress(const IpAddress& address)
 void
 Esp::AddPolicy(const Policy& policy)
 {
-    const Selector& selector = policy.protection.selector;
-    if (policy.action == Action::Protect && policy.protection.mode != EspMode::Tunnel &&
-        !(selector.local.IsHost() && selector.remote.IsHost()))
-    {
-        throw InputError("transport and BEET mode protect traffic between two addresses; use "
-                         "tunnel mode for prefixes");
-    }
-    m_policies.push_back(policy);
+    m_policies.Add(policy);
     m_lastFlow.reset();
     m_lastClaim.reset();
 }
@@ -266,12 +260,9 @@ Esp::AddPolicy(const Policy& policy)
 Esp::Policy
 Esp::Decide(const Flow& flow) const
 {
-    for (const Policy& policy : m_policies)
+    if (const Policy* policy = m_policies.Match(flow))
     {
-        if (policy.protection.selector.Matches(flow))
-        {
-            return policy;
-        }
+        return *policy;
     }
     const auto protection = m_keying.resolve ? m_keying.resolve(flow) : std::nullopt;
     if (!protection)
@@ -368,7 +359,7 @@ Esp::Inbound::Inbound(const SaKeys& keys, size_t window, Tunnel& owner)
 void
 Esp::AddInbound(Tunnel& tunnel, const SaKeys& keys)
 {
-    // SPIs are random, so two may meet; the earlier SA yields, and its peer finds out by silence.
+    // Two exchanges under way may have drawn one SPI. The earlier SA yields.
     if (const auto taken = m_inbound.find(keys.spi); taken != m_inbound.end())
     {
         std::erase(taken->second.tunnel.inbound, keys.spi);
@@ -387,16 +378,12 @@ void
 Esp::Specialise(Tunnel& tunnel)
 {
     const Selector& narrow = tunnel.protection.selector;
-    const auto wide = std::ranges::find_if(m_policies, [&](const Policy& policy) {
-        return policy.protection.selector.Covers(narrow);
-    });
-    if (wide == m_policies.end() || wide->action != Action::Protect ||
-        wide->protection.selector == narrow)
+    const auto wide = m_policies.Specialise(tunnel.protection);
+    if (!wide)
     {
         return;
     }
-    Tunnel& asked = TunnelFor(wide->protection);
-    m_policies.insert(wide, {Action::Protect, tunnel.protection});
+    Tunnel& asked = TunnelFor(*wide);
     std::erase_if(asked.waiting, [&](const Ptr<Packet>& packet) {
         const auto summary = Summarise(packet);
         const bool ours = summary && narrow.Matches(summary->Outbound());
@@ -494,6 +481,15 @@ Esp::AddStackWork(Workload& work, size_t bytes) const
     }
 }
 
+std::span<uint8_t>
+Esp::Unpack(const Packet& packet)
+{
+    constexpr size_t ROOM = ip::HeaderBytes(false);
+    static thread_local Bytes buffer;
+    buffer.resize(std::max(buffer.size(), ROOM + packet.GetSize()));
+    return {buffer.data() + ROOM, packet.CopyData(buffer.data() + ROOM, packet.GetSize())};
+}
+
 std::optional<ip::Summary>
 Esp::Summarise(const Ptr<const Packet>& packet)
 {
@@ -537,6 +533,12 @@ Esp::IsAwaiting(const Selector& selector) const
 {
     const auto found = m_tunnels.find(selector);
     return found != m_tunnels.end() && found->second.acquiredAt;
+}
+
+bool
+Esp::ReceivesOn(uint32_t spi) const
+{
+    return m_inbound.contains(spi);
 }
 
 Activity

@@ -4,6 +4,7 @@
 #define HIPSEC_ESP_H
 
 #include "hipsec-ip-tap.h"
+#include "hipsec-policies.h"
 #include "hipsec-sa.h"
 #include "hipsec-udp-port.h"
 
@@ -20,19 +21,8 @@ namespace ns3
 class Esp : public Object
 {
   public:
-    enum class Action : uint8_t
-    {
-        Protect,
-        Bypass,
-        Discard,
-    };
-
-    /// The mode and the peer matter only to Protect.
-    struct Policy
-    {
-        Action action;
-        hipsec::Protection protection;
-    };
+    using Policy = hipsec::Policy;
+    using Action = Policy::Action;
 
     /// Key management's side.
     struct Keying
@@ -77,6 +67,7 @@ class Esp : public Object
     uint64_t GetRekeys() const;
     /// Whether it has asked for keys and not got them yet.
     bool IsAwaiting(const hipsec::Selector& selector) const;
+    bool ReceivesOn(uint32_t spi) const;
     hipsec::Activity GetActivity(const hipsec::Selector& selector) const;
     Time GetLifetime() const;
     /// Adds what the network stack does for a packet of this size, if the profile prices that.
@@ -107,7 +98,7 @@ class Esp : public Object
         std::shared_ptr<hipsec::OutboundSa> outbound;
         Age age;
         std::vector<uint32_t> inbound; ///< the least recently used first
-        std::deque<Ptr<Packet>> waiting;
+        std::list<Ptr<Packet>> waiting;
         std::optional<Time> acquiredAt; ///< while keys are awaited
         bool verified = true;
         double credit = 0;
@@ -135,6 +126,8 @@ class Esp : public Object
     void Drop(const Ptr<const Packet>& packet, hipsec::EspDrop reason);
     void Submit(const Ptr<const Packet>& packet, DeviceCpu::Job job);
     hipsec::Workload TakeWork();
+    /// A packet's bytes, with room ahead of them for an IP header. They last until the next call.
+    static std::span<uint8_t> Unpack(const Packet& packet);
     static void AgeCredit(Tunnel& tunnel);
     static std::optional<hipsec::ip::Summary> Summarise(const Ptr<const Packet>& packet);
 
@@ -147,6 +140,8 @@ class Esp : public Object
     void Enqueue(Tunnel& tunnel, const Ptr<Packet>& packet);
     void Bypass(const Ptr<Packet>& packet, bool v4);
     void Flush(Tunnel& tunnel);
+    /// Whether the peer's address is verified, or its credit pays for the packet.
+    static bool MaySend(Tunnel& tunnel, const Ptr<Packet>& packet);
     void Acquire(Tunnel& tunnel);
     void Encapsulate(Tunnel& tunnel, const Ptr<Packet>& packet);
     void Transmit(const Ptr<Packet>& outer, const hipsec::Path& path);
@@ -155,7 +150,9 @@ class Esp : public Object
     void Admit(const Ptr<const Packet>& packet, const std::function<void()>& letIn);
     void ReceiveUdp(const Ptr<Packet>& packet, const hipsec::Path& path);
     void Receive(const Ptr<Packet>& packet);
-    std::variant<hipsec::Bytes, hipsec::EspDrop> Decapsulate(hipsec::Bytes bytes);
+    /// The inner packet and whether it is IPv4, or why there is none.
+    using Decapsulated = std::variant<std::pair<Ptr<Packet>, bool>, hipsec::EspDrop>;
+    Decapsulated Decapsulate(const Packet& packet);
     bool IsForAlias(Tunnel& tunnel, uint8_t protocol, hipsec::ByteView segment) const;
 
     Time m_rekeyAfter;
@@ -181,7 +178,7 @@ class Esp : public Object
     hipsec::Algorithms m_stackCosts; ///< those of ip and wpa that apply
     const hipsec::Algorithm* m_espCost{};
     Keying m_keying;
-    std::vector<Policy> m_policies;
+    hipsec::Policies m_policies;
     std::map<hipsec::Selector, Tunnel> m_tunnels;
     std::map<uint32_t, Inbound> m_inbound;
     // Most packets are like the last. These hold while a tunnel's keys are in place, since then its

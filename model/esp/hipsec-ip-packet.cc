@@ -78,33 +78,32 @@ Summary::IsExempt() const
 }
 
 Bytes
-Build(const IpAddress& source, const IpAddress& destination, uint8_t nextHeader, ByteView payload)
+Header(const IpAddress& source,
+       const IpAddress& destination,
+       uint8_t nextHeader,
+       size_t payloadBytes)
 {
-    Writer out(HeaderBytes(false) + payload.size());
+    Writer out;
     if (!source.IsV4())
     {
-        return out.U32(0x60000000)
-            .U16(payload.size())
-            .U8(nextHeader)
-            .U8(HOP_LIMIT)
-            .Put(source.View())
-            .Put(destination.View())
-            .Put(payload)
-            .Take();
+        out.U32(0x60000000).U16(payloadBytes).U8(nextHeader).U8(HOP_LIMIT);
+        return out.Put(source.View()).Put(destination.View()).Take();
     }
-    Bytes packet = out.U16(0x4500)
-                       .U16(HeaderBytes(true) + payload.size())
-                       .U32(0)
-                       .U8(HOP_LIMIT)
-                       .U8(nextHeader)
-                       .U16(0)
-                       .Put(source.View())
-                       .Put(destination.View())
-                       .Put(payload)
-                       .Take();
-    boost::endian::store_big_u16(&packet[10],
-                                 ~InternetSum({ByteView(packet).first(HeaderBytes(true))}));
-    return packet;
+    out.U16(0x4500)
+        .U16(HeaderBytes(true) + payloadBytes)
+        .U32(0)
+        .U8(HOP_LIMIT)
+        .U8(nextHeader)
+        .U16(0);
+    Bytes header = out.Put(source.View()).Put(destination.View()).Take();
+    boost::endian::store_big_u16(&header[10], ~InternetSum({header}));
+    return header;
+}
+
+Bytes
+Build(const IpAddress& source, const IpAddress& destination, uint8_t nextHeader, ByteView payload)
+{
+    return Concat({Header(source, destination, nextHeader, payload.size()), payload});
 }
 
 void

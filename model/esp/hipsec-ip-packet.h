@@ -69,6 +69,10 @@ OnNatPort(const Path& path)
     return {{path.local.address, NAT_PORT}, {path.remote.address, NAT_PORT}};
 }
 
+Bytes Header(const IpAddress& source,
+             const IpAddress& destination,
+             uint8_t nextHeader,
+             size_t payloadBytes);
 /// A whole packet around the payload.
 Bytes Build(const IpAddress& source,
             const IpAddress& destination,

@@ -204,12 +204,15 @@ bool
 IpTap::ShortcutToDevice(const Ptr<Packet>& packet, Ipv4Header header) const
 {
     header.SetPayloadSize(packet->GetSize());
-    const Ptr<NetDevice> device = m_forwardsItself ? DirectDevice(header) : nullptr;
+    const Ptr<NetDevice> device = m_espShortcut ? DirectDevice(header) : nullptr;
     if (device)
     {
         header.SetTtl(ip::HOP_LIMIT);
         header.SetIdentification(++m_identification);
-        header.EnableChecksum();
+        if (m_forwardsItself)
+        {
+            header.EnableChecksum();
+        }
         packet->AddHeader(header);
         device->Send(packet, device->GetBroadcast(), Ipv4L3Protocol::PROT_NUMBER);
     }

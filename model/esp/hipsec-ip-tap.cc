@@ -134,12 +134,14 @@ IpTap::InterfacesChanged()
         return;
     }
     DisplaceStack(); // a new interface has brought handlers
+    m_direct.clear();
     m_addresses = AddressesOf(m_node);
     // Later, when routes have been set too, and once for all the changes of this instant.
     if (!m_notice.IsPending())
     {
         m_notice = Simulator::ScheduleNow([this] {
             m_addresses = AddressesOf(m_node);
+            m_direct.clear();
             m_hooks.addressesChanged();
         });
     }

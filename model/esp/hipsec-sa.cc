@@ -109,14 +109,21 @@ OutboundSa::Left() const
            m_sent;
 }
 
-Bytes
-OutboundSa::Seal(Meter& meter, uint8_t nextHeader, ByteView payload, ByteView iv)
+size_t
+OutboundSa::SealedBytes(size_t payloadBytes) const
 {
     const Algorithm& suite = m_cipher.Suite();
-    const size_t padding =
-        (suite.blockBytes - ((payload.size() + TRAILER_BYTES) % suite.blockBytes)) %
-        suite.blockBytes;
-    Writer out(FixedBytes(suite) + payload.size() + padding + TRAILER_BYTES);
+    const size_t blocks = (payloadBytes + TRAILER_BYTES + suite.blockBytes - 1) / suite.blockBytes;
+    return FixedBytes(suite) + (blocks * suite.blockBytes);
+}
+
+Bytes
+OutboundSa::Seal(Meter& meter, uint8_t nextHeader, ByteView payload, ByteView iv, Bytes spare)
+{
+    const Algorithm& suite = m_cipher.Suite();
+    const size_t bytes = SealedBytes(payload.size());
+    const size_t padding = bytes - FixedBytes(suite) - payload.size() - TRAILER_BYTES;
+    Writer out(bytes, std::move(spare));
     out.U32(m_spi).U32(++m_sent);
     if (!iv.empty())
     {

@@ -68,8 +68,13 @@ class OutboundSa
     /// How many more packets it has sequence numbers for.
     uint64_t Left() const;
     /// An ESP packet. Unless one is given, the IV is random for CBC and the sequence number for an
-    /// AEAD.
-    Bytes Seal(Meter& meter, uint8_t nextHeader, ByteView payload, ByteView iv = {});
+    /// AEAD. It reuses the memory of `spare`.
+    Bytes Seal(Meter& meter,
+               uint8_t nextHeader,
+               ByteView payload,
+               ByteView iv = {},
+               Bytes spare = {});
+    size_t SealedBytes(size_t payloadBytes) const;
 
   private:
     uint32_t m_spi;

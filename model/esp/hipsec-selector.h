@@ -36,7 +36,7 @@ struct Flow
     Endpoint remote;
     uint8_t protocol = 0;
 
-    bool operator==(const Flow&) const = default;
+    auto operator<=>(const Flow&) const = default;
 };
 
 /// RFC 4301 section 4.4.1.1. Zero stands for any protocol or port.

@@ -96,9 +96,14 @@ Core::Lose(const Protection& protection)
 }
 
 uint32_t
-NewSpi(Meter& meter)
+NewSpi(Meter& meter, const Surroundings& surroundings)
 {
-    return Reader(meter.Random(4)).U32() | 0x100;
+    uint32_t spi = 0;
+    while (spi == 0 || surroundings.usesSpi(spi))
+    {
+        spi = Reader(meter.Random(4)).U32() | 0x100;
+    }
+    return spi;
 }
 
 void

@@ -96,10 +96,12 @@ struct Surroundings
     std::function<Activity(const Selector&)> activity = [](const Selector&) { return Activity(); };
     /// How long its CPU has been at work, for each core.
     std::function<Duration()> busy = [] { return Duration(); };
+    /// Whether an inbound SA has this SPI.
+    std::function<bool(uint32_t)> usesSpi = [](uint32_t) { return false; };
 };
 
-/// Random, and not one of those below 256 (RFC 4303 section 2.1).
-uint32_t NewSpi(Meter& meter);
+/// Random, not in use, and not one of those below 256 (RFC 4303 section 2.1).
+uint32_t NewSpi(Meter& meter, const Surroundings& surroundings);
 
 struct RetransmitPolicy
 {

@@ -356,7 +356,8 @@ KeyManager::GetSurroundings(uint8_t protocol) const
             [this] {
                 const double cores = m_cpu->GetCores() * (1 - m_cpu->GetBackgroundLoad());
                 return Duration(std::llround(SecondsOf(m_cpu->GetUsage().Total()) * 1e9 / cores));
-            }};
+            },
+            [this](uint32_t spi) { return m_esp && m_esp->ReceivesOn(spi); }};
 }
 
 std::optional<Selector>

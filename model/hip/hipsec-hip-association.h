@@ -49,7 +49,9 @@ struct Updates
     Bytes challenge;                ///< which verifies the peer's address when it comes back
     Bytes echo;                     ///< the peer's last challenge
     std::vector<Bytes> middleboxes; ///< the challenges that they added to it
-    bool grant = false;             ///< whether the peer's last UPDATE asked for registration
+    /// What answers its parameters that no signature covers.
+    std::vector<std::pair<Param, Bytes>> trailer;
+    bool grant = false; ///< whether the peer's last UPDATE asked for registration
 };
 
 struct Association
@@ -76,8 +78,6 @@ struct Association
     uint32_t inboundSpi = 0;
     uint32_t outboundSpi = 0;
 
-    /// Puzzles given out before this one belong to an earlier exchange with the peer.
-    std::optional<uint32_t> firstFreshPuzzle;
     Request request;
     Bytes answered; ///< the last request from the peer, and what answered it
     Datagram answer;

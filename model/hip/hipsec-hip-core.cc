@@ -137,7 +137,7 @@ HipCore::Dispatch(Duration now, const Message& message, const Datagram& datagram
         ReceiveR2(now, message);
         break;
     case Type::Update:
-        ReceiveUpdate(now, message);
+        ReceiveUpdate(now, message, datagram.path);
         break;
     case Type::Notify:
         ReceiveNotify(message);

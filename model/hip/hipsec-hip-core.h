@@ -79,7 +79,9 @@ class HipCore : public Core
     /// With news it has a SEQ and is repeated; without, it only acknowledges.
     void SendUpdate(Association& association, bool hasNews);
     void RepeatUpdate(Association& association);
-    void ReceiveUpdate(Duration now, const Message& update);
+    void ReceiveUpdate(Duration now, const Message& update, const Path& arrival);
+    /// The peer's half of a rekey that it has acknowledged must come in time.
+    void AwaitRekey(const Association& association);
     void ReceiveAcks(Duration now, const Message& update, Association& association);
     void Rekey(Association& association);
     Rekeying PrepareRekey(const Association& association, bool withDh, uint16_t leastIndex);
@@ -89,7 +91,7 @@ class HipCore : public Core
 
     // hipsec-hip-mobility.cc
     std::vector<IpAddress> OwnLocators(const Association& association) const;
-    void AddLocators(Message& message, Association& association) const;
+    void AddLocators(Message& message, Association& association, uint32_t spi) const;
     /// From an I2 or an R2.
     static void LearnLocators(const Message& message, Association& association);
     bool ReceiveLocators(const Message& update, Association& association);

@@ -47,12 +47,11 @@ HipCore::Connect(Duration /*now*/, const Hit& peer, const Path& path)
 void
 HipCore::Open(const Hit& peer, const Path& path, Variant variant)
 {
-    const Association* present = Find(peer);
     Association association;
     association.variant = variant;
     association.peer = peer;
     association.path = path;
-    association.firstFreshPuzzle = present != nullptr ? present->firstFreshPuzzle : std::nullopt;
+
     Association& stored = Store(std::move(association));
     Enter(stored, State::I1Sent);
 
@@ -224,7 +223,7 @@ HipCore::AnswerR1(Duration now, const Message& r1, Association& next)
                                                  *next.espSuite,
                                                  std::nullopt))
           : StartChains(next);
-    next.inboundSpi = NewSpi(m_meter);
+    next.inboundSpi = NewSpi(m_meter, m_config.surroundings);
 
     const Message i2 = MakeI2(r1, puzzle, next);
     Enter(next, State::I2Sent);
@@ -243,7 +242,7 @@ HipCore::MakeI2(const Message& r1, const PuzzleParam& solution, Association& nex
     Message i2 = NewMessage(Type::I2, next.peer);
     i2.Add(Param::EspInfo, EspInfo{next.keys.espIndex, 0, next.inboundSpi}.Encode());
     i2.Echo(r1, dialect.r1Counter, dialect.r1Counter);
-    AddLocators(i2, next);
+    AddLocators(i2, next, next.inboundSpi);
     i2.Add(Param::Solution, solution.Encode());
     if (next.variant == Variant::Lhip)
     {
@@ -287,7 +286,7 @@ void
 HipCore::ReceiveR2(Duration now, const Message& r2)
 {
     Association& association = Expect(r2, {State::I2Sent});
-    const auto info = EspInfo::Parse(r2.Get(Param::EspInfo));
+    const auto info = EspInfo::ParseOpening(r2.Get(Param::EspInfo));
     Authenticate(r2, association, association.fromR1);
     if (association.variant == Variant::Lhip)
     {
@@ -308,7 +307,7 @@ HipCore::ReceiveR2(Duration now, const Message& r2)
     LearnLocators(r2, association);
     association.outboundSpi = info.newSpi;
     association.fromR1 = {};
-    association.firstFreshPuzzle = m_r1.NextNumber();
+    m_r1.Spend(association.peer);
     Enter(association, State::Established);
     ChangeSa(association,
              SaChange::Kind::AddOutbound,

@@ -65,7 +65,7 @@ HipCore::OwnLocators(const Association& association) const
 }
 
 void
-HipCore::AddLocators(Message& message, Association& association) const
+HipCore::AddLocators(Message& message, Association& association, uint32_t spi) const
 {
     association.announced = OwnLocators(association);
     // In the base exchange a single address goes without saying.
@@ -81,7 +81,7 @@ HipCore::AddLocators(Message& message, Association& association) const
             .U8(5)
             .U8(address == association.announced[0] ? 1 : 0)
             .U32(UNBOUNDED)
-            .U32(association.inboundSpi)
+            .U32(spi)
             .Put(ToMapped(address));
     }
     message.Add(Param::LocatorSet, out.Take());

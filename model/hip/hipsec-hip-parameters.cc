@@ -69,6 +69,13 @@ EspInfo::Parse(ByteView contents)
     return {in.U16(), in.U32(), in.U32()};
 }
 
+EspInfo
+EspInfo::ParseOpening(ByteView contents)
+{
+    const EspInfo info = Parse(contents);
+    return info.newSpi != 0 ? info : throw Malformed("the SPI is zero");
+}
+
 std::string
 Name(Notice notice)
 {

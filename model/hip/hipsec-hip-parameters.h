@@ -53,6 +53,8 @@ struct EspInfo
 
     Bytes Encode() const;
     static EspInfo Parse(ByteView contents);
+    /// In an I2 or an R2, where it must name an SA.
+    static EspInfo ParseOpening(ByteView contents);
 };
 
 /// The one registration type (RFC 8004 section 4.1), and the one lifetime that we use: 4,096 s.

@@ -82,7 +82,7 @@ R1Maker::Advance(Duration now)
     {
         return;
     }
-    m_previous = std::exchange(m_current, {counter, m_nextNumber, m_meter.Random(32), {}});
+    m_previous = std::exchange(m_current, {counter, m_nextNumber, m_meter.Random(32), {}, {}});
     m_previous.precomputed.clear();
     if (m_previous.counter + 1 != counter)
     {
@@ -122,10 +122,10 @@ R1Maker::GenerationOf(uint32_t number) const
                                                                                  : m_previous;
 }
 
-uint32_t
-R1Maker::NextNumber() const
+void
+R1Maker::Spend(const Hit& peer, std::optional<uint32_t> number)
 {
-    return m_nextNumber;
+    m_current.spent[peer] = number.value_or(m_nextNumber - 1);
 }
 
 Algorithms
@@ -293,6 +293,14 @@ R1Maker::Check(Duration now, const Message& i2)
     if (!m_meter.Check(MakePuzzle(m_rhash, puzzle, i2.Sender(), m_hit, m_config.habits), puzzle.j))
     {
         throw Malformed("wrong puzzle solution");
+    }
+    for (const Generation* generation : {&m_current, &m_previous})
+    {
+        if (const auto spent = generation->spent.find(i2.Sender());
+            spent != generation->spent.end() && static_cast<int32_t>(number - spent->second) <= 0)
+        {
+            throw Malformed("the I2 belongs to an earlier exchange");
+        }
     }
     return {puzzle, number};
 }

@@ -19,7 +19,7 @@ Puzzle MakePuzzle(const Algorithm& rhash,
                   const Habits& habits = {});
 
 /**
- * Makes R1s and recognises the answers to them, with no state for any initiator.
+ * Makes R1s and recognises the answers to them, with no state for an unproven initiator.
  *
  * Puzzles are numbered. The number travels in the opaque field and the first two bytes of I; the
  * rest of I is a MAC of it and the initiator's HIT under a secret that changes once a lifetime. An
@@ -51,8 +51,9 @@ class R1Maker
     Solved Check(Duration now, const Message& i2);
     /// Our DH key in the R1 that carried that puzzle.
     KexKey KeyFor(const Solved& solved, const Algorithm& group);
-    /// The number that the next puzzle will have.
-    uint32_t NextNumber() const;
+    /// No puzzle up to this one, by default the last, is taken from the peer again. A late or
+    /// replayed I2 would bring back keys that it has dropped, and an AEAD's nonces with them.
+    void Spend(const Hit& peer, std::optional<uint32_t> number = {});
 
   private:
     struct Generation
@@ -62,6 +63,7 @@ class R1Maker
         Bytes secret;
         /// By their first group and their difficulty.
         std::map<std::tuple<const Algorithm*, uint8_t, Variant>, Message> precomputed;
+        std::map<Hit, uint32_t> spent;
     };
 
     void Advance(Duration now);

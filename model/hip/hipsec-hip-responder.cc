@@ -88,20 +88,6 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
         throw Malformed("the HIT is in use");
     }
     const auto solved = m_r1.Check(now, i2);
-    // A late or replayed I2 would otherwise replace live keys with ones that the peer has dropped.
-    if (present != nullptr && present->firstFreshPuzzle &&
-        static_cast<int32_t>(solved.number - *present->firstFreshPuzzle) < 0)
-    {
-        throw Malformed("the I2 belongs to an earlier exchange");
-    }
-
-    auto notify = [&](const Refusal& refusal) {
-        if (!m_config.Signs(variant) || now >= m_mayNotifyAt)
-        {
-            m_mayNotifyAt = now + BETWEEN_NOTICES;
-            SendNotify(i2.Sender(), datagram.path, refusal, variant);
-        }
-    };
     Association accepted;
     try
     {
@@ -109,22 +95,21 @@ HipCore::ReceiveI2(Duration now, const Message& i2, const Datagram& datagram)
     }
     catch (const Refusal& refusal)
     {
-        notify(refusal);
-        throw;
-    }
-    catch (const Malformed&)
-    {
-        notify(Refusal(Notice::InvalidSyntax));
+        if (!m_config.Signs(variant) || now >= m_mayNotifyAt)
+        {
+            m_mayNotifyAt = now + BETWEEN_NOTICES;
+            SendNotify(i2.Sender(), datagram.path, refusal, variant);
+        }
         throw;
     }
     accepted.path = datagram.path;
-    accepted.inboundSpi = NewSpi(m_meter);
+    accepted.inboundSpi = NewSpi(m_meter, m_config.surroundings);
     LearnLocators(i2, accepted);
-    accepted.firstFreshPuzzle = solved.number + 1;
+    m_r1.Spend(accepted.peer, solved.number);
 
     Message r2 = NewMessage(Type::R2, accepted.peer);
     r2.Add(Param::EspInfo, EspInfo{accepted.keys.espIndex, 0, accepted.inboundSpi}.Encode());
-    AddLocators(r2, accepted);
+    AddLocators(r2, accepted, accepted.inboundSpi);
     if (GrantRegistration(now, i2, accepted))
     {
         AddRegistration(r2, Param::RegResponse);
@@ -175,7 +160,7 @@ HipCore::AcceptI2(Duration now, const Message& i2, const R1Maker::Solved& solved
         throw Refusal(Notice::BlockedByPolicy);
     }
     CheckMerklePath(m_meter, i2, m_config, now);
-    const auto info = EspInfo::Parse(i2.Get(Param::EspInfo));
+    const auto info = EspInfo::ParseOpening(i2.Get(Param::EspInfo));
     Association association;
     association.variant = variant;
     association.peer = i2.Sender();

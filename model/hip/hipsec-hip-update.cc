@@ -18,6 +18,15 @@ namespace
 // No MAC covers middleboxes' challenges, so they must not be able to fill our UPDATEs.
 constexpr size_t MOST_CHALLENGES = 4;
 constexpr size_t LONGEST_CHALLENGE = 32;
+/// Nor must the peer's.
+constexpr size_t LONGEST_ECHO = 128;
+
+Bytes
+EchoOf(const Message& update, Param request)
+{
+    const ByteView echo = update.Find(request).value_or(ByteView());
+    return echo.size() <= LONGEST_ECHO ? Copy(echo) : Bytes();
+}
 
 /// Of KEYMAT, for one pair of SAs.
 size_t
@@ -72,7 +81,9 @@ HipCore::SendUpdate(Association& association, bool hasNews)
     }
     if (announce)
     {
-        AddLocators(update, association);
+        AddLocators(update,
+                    association,
+                    rekey != nullptr ? rekey->ours.newSpi : association.inboundSpi);
     }
     if (hasNews)
     {
@@ -112,6 +123,10 @@ HipCore::SendUpdate(Association& association, bool hasNews)
         update.Add(Param::ChallengeResponse, nonce);
     }
     Protect(update, association);
+    for (const auto& [type, contents] : u.trailer)
+    {
+        update.Add(type, contents);
+    }
 
     u.answer = update;
     if (!hasNews)
@@ -132,13 +147,13 @@ void
 HipCore::RepeatUpdate(Association& association)
 {
     Updates& u = association.updates;
-    if (!u.outstanding)
-    {
-        return;
-    }
-    if (u.sent >= m_config.retransmit.tries)
+    if (u.outstanding ? u.sent >= m_config.retransmit.tries : u.rekey.has_value())
     {
         Close(association.peer);
+        return;
+    }
+    if (!u.outstanding)
+    {
         return;
     }
     // Silence may mean that the peer has moved too, so a repeat also tries its other ways in.
@@ -152,7 +167,16 @@ HipCore::RepeatUpdate(Association& association)
 }
 
 void
-HipCore::ReceiveUpdate(Duration now, const Message& update)
+HipCore::AwaitRekey(const Association& association)
+{
+    if (association.updates.rekey && !association.updates.outstanding)
+    {
+        SetTimer({association.peer, 0, Timer::Retransmit}, m_config.retransmit.Total());
+    }
+}
+
+void
+HipCore::ReceiveUpdate(Duration now, const Message& update, const Path& arrival)
 {
     Association& association = Expect(update, {State::R2Sent, State::Established});
     Updates& u = association.updates;
@@ -164,6 +188,12 @@ HipCore::ReceiveUpdate(Duration now, const Message& update)
     }
     const bool isNew = seq && (!u.peerSeq || IsAfter(*seq, *u.peerSeq));
     const bool acknowledges = u.outstanding && update.Find(Param::Ack);
+    const bool keyed = association.variant != Variant::Lhip;
+    const bool relayed = keyed && update.Find(Param::From);
+    if (relayed)
+    {
+        Origin(update, arrival);
+    }
     // What changes nothing is not worth a signature check.
     Authenticate(update, association, {}, isNew || acknowledges);
     if (association.state == State::R2Sent)
@@ -181,12 +211,25 @@ HipCore::ReceiveUpdate(Duration now, const Message& update)
         {
             Send(Seal(*u.answer, association.path));
         }
+        if (acknowledges)
+        {
+            AwaitRekey(association);
+        }
         return;
     }
     bool hasNews = ReceiveEspInfo(update, association);
     hasNews = ReceiveLocators(update, association) || hasNews;
     u.peerSeq = seq;
-    u.echo = Copy(update.Find(Param::EchoRequestSigned).value_or(ByteView()));
+    u.echo = EchoOf(update, Param::EchoRequestSigned);
+    u.trailer.clear();
+    if (const Bytes echo = EchoOf(update, Param::EchoRequestUnsigned); keyed && !echo.empty())
+    {
+        u.trailer.emplace_back(Param::EchoResponseUnsigned, echo);
+    }
+    if (relayed)
+    {
+        u.trailer.emplace_back(Param::ViaRvs, ToMapped(arrival.remote.address));
+    }
     u.middleboxes.clear();
     std::ranges::transform(update.All(Param::ChallengeRequest),
                            std::back_inserter(u.middleboxes),
@@ -196,6 +239,10 @@ HipCore::ReceiveUpdate(Duration now, const Message& update)
                   [](const Bytes& nonce) { return nonce.size() > LONGEST_CHALLENGE; });
     u.grant = GrantRegistration(now, update, association);
     SendUpdate(association, hasNews);
+    if (acknowledges)
+    {
+        AwaitRekey(association);
+    }
 }
 
 void
@@ -234,7 +281,7 @@ HipCore::PrepareRekey(const Association& association, bool withDh, uint16_t leas
     }
     rekey.ours = {static_cast<uint16_t>(rekey.key ? 0 : index),
                   association.inboundSpi,
-                  NewSpi(m_meter)};
+                  NewSpi(m_meter, m_config.surroundings)};
     return rekey;
 }
 

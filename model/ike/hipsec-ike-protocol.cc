@@ -293,10 +293,14 @@ std::optional<IpAddress>
 IkeProtocol::Lend(const ike::Identity& identity)
 {
     const Prefix pool = Prefix::Parse(m_addressPool);
-    const uint32_t lease =
-        m_leases.try_emplace(identity.Encode(), m_leases.size() + 1).first->second;
-    const IpAddress address(Ipv4Address(pool.address.ToIpv4().Get() + lease));
-    return pool.Contains(address) ? std::optional(address) : std::nullopt;
+    const auto lease = m_leases.try_emplace(identity.Encode(), m_leases.size() + 1).first;
+    const IpAddress address(Ipv4Address(pool.address.ToIpv4().Get() + lease->second));
+    if (!pool.Contains(address))
+    {
+        m_leases.erase(lease);
+        return std::nullopt;
+    }
+    return address;
 }
 
 void

@@ -37,6 +37,15 @@ AddNonce(Meter& meter, const Authenticator& self, Payloads& payloads)
     }
 }
 
+ByteView
+ReadNonce(const Payloads& payloads)
+{
+    const ByteView nonce = payloads.Get(PayloadType::Nonce);
+    return nonce.size() >= 8 && nonce.size() <= 256
+               ? nonce
+               : throw Malformed("a nonce of the wrong length");
+}
+
 Bytes
 ReadCertificatelessKey(const Authenticator& self, const Payloads& payloads)
 {

@@ -83,12 +83,12 @@ class Ikev1Core : public Core
     bool ReceiveDeletion(IsakmpSa& sa, ByteView body);
     /// Why the SA must end, if it must.
     std::optional<std::string> ReceiveNotification(Duration now, IsakmpSa& sa, ByteView body);
-    Datagram Informational(const IsakmpSa& sa,
+    Datagram Informational(IsakmpSa& sa,
                            const std::vector<Payload>& contents,
                            std::string_view name);
-    void SendNotice(const IsakmpSa& sa, Notice notice);
+    void SendNotice(IsakmpSa& sa, Notice notice);
     /// For the SA and its children.
-    void SendDelete(const IsakmpSa& sa);
+    void SendDelete(IsakmpSa& sa);
     /// A NAT has given the peer another port (RFC 3947 section 7).
     void Follow(IsakmpSa& sa, const Path& path);
     void AwaitProbe(IsakmpSa& sa);

@@ -45,6 +45,14 @@ Deletion(uint8_t protocol, ByteView spi)
             Writer().U32(IPSEC_DOI).U8(protocol).U8(spi.size()).U16(1).Put(spi).Take()};
 }
 
+bool
+IsProbe(ByteView notification)
+{
+    Reader in(notification);
+    in.Get(6);
+    return static_cast<Notice>(in.U16()) == Notice::AreYouThere;
+}
+
 std::string
 NameOf(Notice notice)
 {
@@ -64,12 +72,11 @@ NameOf(Notice notice)
 } // namespace
 
 Datagram
-Ikev1Core::Informational(const IsakmpSa& sa,
-                         const std::vector<Payload>& contents,
-                         std::string_view name)
+Ikev1Core::Informational(IsakmpSa& sa, const std::vector<Payload>& contents, std::string_view name)
 {
     const Phase1& phase1 = sa.phase1;
     const uint32_t id = NewMessageId();
+    sa.ownIds.insert(id);
     const bool keyed = !phase1.cipherKey.empty();
     Payloads payloads;
     if (keyed)
@@ -91,13 +98,13 @@ Ikev1Core::Informational(const IsakmpSa& sa,
 }
 
 void
-Ikev1Core::SendNotice(const IsakmpSa& sa, Notice notice)
+Ikev1Core::SendNotice(IsakmpSa& sa, Notice notice)
 {
     Send(Informational(sa, {Notification(sa.phase1, notice)}, "NOTIFY"));
 }
 
 void
-Ikev1Core::SendDelete(const IsakmpSa& sa)
+Ikev1Core::SendDelete(IsakmpSa& sa)
 {
     std::vector<Payload> deletions;
     deletions.reserve(sa.children.size() + 1);
@@ -123,16 +130,28 @@ Ikev1Core::ReceiveInformational(Duration now,
     {
         throw Malformed("not protected as the SA requires");
     }
+    // Both directions have the same keys.
+    if (sa.ownIds.contains(message.id))
+    {
+        throw Malformed("one of our own messages");
+    }
     const Payloads payloads =
         keyed ? phase1.Unprotect(m_meter, message, {}, phase1.IvFor(m_meter, message.id))
               : Payloads::Parse(message.first, message.body);
-    if (sa.awaiting == IsakmpSa::ESTABLISHED && sa.usedIds.insert(message.id).second)
+    const bool established = sa.awaiting == IsakmpSa::ESTABLISHED;
+    const bool repeated = established && !sa.usedIds.insert(message.id).second;
+    if (established && !repeated)
     {
         Follow(sa, path);
     }
     std::optional<std::string> ending;
     for (const auto& [type, body, critical] : payloads.All())
     {
+        if (repeated && type != PayloadType::Hash &&
+            !(type == PayloadType::Notification && IsProbe(body)))
+        {
+            throw Malformed("a replayed message");
+        }
         if (type == PayloadType::Notification && !ending)
         {
             ending = ReceiveNotification(now, sa, body);

@@ -77,12 +77,7 @@ ReadProposal(ByteView saBody)
 Contribution
 ReadContribution(uint64_t cookie, const Payloads& payloads)
 {
-    const ByteView nonce = payloads.Get(PayloadType::Nonce);
-    if (nonce.size() < 8 || nonce.size() > 256)
-    {
-        throw Malformed("a nonce of the wrong length");
-    }
-    return {cookie, Copy(payloads.Get(PayloadType::KeyExchange)), Copy(nonce)};
+    return {cookie, Copy(payloads.Get(PayloadType::KeyExchange)), Copy(ReadNonce(payloads))};
 }
 
 } // namespace

@@ -9,6 +9,7 @@
 // The responder can receive after message 1, and sends only after message 3, so a rekey loses
 // nothing.
 
+#include "hipsec-ikev1-auth.h"
 #include "hipsec-ikev1-core.h"
 
 #include <algorithm>
@@ -94,7 +95,7 @@ Ikev1Core::BeginQuickMode(IsakmpSa& sa, const Protection& protection)
     QuickMode& quick = sa.quickModes[id];
     quick.initiator = true;
     quick.protection = protection;
-    quick.inboundSpi = NewSpi(m_meter);
+    quick.inboundSpi = NewSpi(m_meter, m_config.surroundings);
     quick.nonces = m_meter.Random(NONCE_BYTES);
 
     Proposal proposal{1, PROTO_ESP, SpiBytes(quick.inboundSpi), {}};
@@ -210,8 +211,8 @@ Ikev1Core::ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagra
             }
             QuickMode quick;
             quick.protection = {granted->selector, granted->mode, sa.path.remote.address};
-            quick.inboundSpi = NewSpi(m_meter);
-            const ByteView theirNonce = received.Get(PayloadType::Nonce);
+            quick.inboundSpi = NewSpi(m_meter, m_config.surroundings);
+            const ByteView theirNonce = ReadNonce(received);
             const Bytes nonce = m_meter.Random(NONCE_BYTES);
             quick.nonces = Concat({theirNonce, nonce});
             Payloads payloads{
@@ -278,7 +279,7 @@ Ikev1Core::ReceiveQuickChoice(IsakmpSa& sa,
     const Bytes secret = suite->group != nullptr
                              ? m_meter.Finish(quick.ownKey, received.Get(PayloadType::KeyExchange))
                              : Bytes();
-    quick.nonces = Concat({quick.nonces, received.Get(PayloadType::Nonce)});
+    quick.nonces = Concat({quick.nonces, ReadNonce(received)});
     DeriveChild(sa, quick, *suite->suite, Reader(choice.spi).U32(), secret);
 
     const Message last =

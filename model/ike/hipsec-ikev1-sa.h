@@ -65,6 +65,7 @@ struct IsakmpSa
     std::vector<Protection> wanted; ///< waiting for main mode to end
     std::map<uint32_t, QuickMode> quickModes;
     std::set<uint32_t> usedIds;
+    std::set<uint32_t> ownIds; ///< of our informational exchanges
     std::map<Selector, Child> children;
 
     bool peerAnswersProbes{};

@@ -114,6 +114,11 @@ Ikev2Core::PrepareChild(Duration now, IkeSa& sa, Task& task)
 {
     Child* present = NewestFor(sa, task.protection.selector);
     task.replaces = present != nullptr ? present->inboundSpi : 0;
+    if (task.replaces != 0 && sa.awaited && sa.awaited->replaces == task.replaces)
+    {
+        PutOff(sa, task); // the peer is half way through its own
+        return false;
+    }
     if (present != nullptr && !present->sending &&
         now - present->born > m_config.retransmit.Total())
     {
@@ -132,7 +137,7 @@ Ikev2Core::OfferChild(const IkeSa& sa, Task& task, Payloads& payloads)
 {
     const bool later = task.kind == Kind::CreateChild;
     const Suite* pfs = later && m_config.pfs ? &sa.keys.suite : nullptr;
-    task.spi = NewSpi(m_meter);
+    task.spi = NewSpi(m_meter, m_config.surroundings);
     task.nonce = later ? m_meter.Random(NONCE_BYTES) : sa.ownNonce;
     task.rivalNonce.clear();
     if (task.replaces != 0)
@@ -213,7 +218,7 @@ Ikev2Core::AcceptChild(Duration now,
                                ? m_meter.Accept(*chosen, ReadKeyExchange(payloads, *chosen))
                                : Meter::Acceptance();
 
-    const uint32_t spi = NewSpi(m_meter);
+    const uint32_t spi = NewSpi(m_meter, m_config.surroundings);
     const bool rekeys = rekey != nullptr;
 
     AddMode(reply, protection.mode);
@@ -251,7 +256,10 @@ Ikev2Core::AcceptChild(Duration now,
             SendOn(parent, child);
         }
     };
-    AwaitFollowUps(now, sa, {choice.suite.additional, complete}, reply);
+    AwaitFollowUps(now,
+                   sa,
+                   {choice.suite.additional, complete, false, rekeys ? old->inboundSpi : 0},
+                   reply);
 }
 
 void

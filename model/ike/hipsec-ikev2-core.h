@@ -57,8 +57,6 @@ class Ikev2Core : public Core
                     ByteView secret,
                     const Keys* replaced = nullptr,
                     ByteView more = {});
-    /// Without those that need IKE_INTERMEDIATE, unless the peer has it.
-    std::vector<Suite> SuitesFor(const Notices& notices) const;
 
     // hipsec-ikev2-hybrid.cc
     /// The next IKE_INTERMEDIATE, or IKE_AUTH.

@@ -16,6 +16,13 @@ using Kind = Task::Kind;
 constexpr size_t UDP_HEADER_BYTES = 8;
 constexpr size_t MARKER_BYTES = 4;
 
+bool
+IsFirstFragment(const Message& message)
+{
+    return message.first == PayloadType::Fragment &&
+           (Reader(message.body).U64() >> 16 & 0xffff) == 1;
+}
+
 } // namespace
 
 std::string_view
@@ -160,7 +167,10 @@ Ikev2Core::AnswerCreate(Duration now, IkeSa& sa, Exchange exchange, const Payloa
 void
 Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const Path& path)
 {
-    if (message.id + 1 == sa.peerId && message.body == sa.answered)
+    // A repeat may have been cut into other fragments (RFC 7383 section 2.6.1).
+    if (message.id + 1 == sa.peerId &&
+        (message.body == sa.answered ||
+         (IsFirstFragment(message) && sa.keys.Open(m_meter, message).number == 1)))
     {
         SendFlight(sa.answer, path);
         return;
@@ -170,14 +180,14 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
     const bool opens =
         message.exchange == Exchange::Auth || message.exchange == Exchange::Intermediate;
     if (message.id != sa.peerId ||
-        (authenticates ? message.exchange != opening : opens || sa.state < State::Established))
+        (authenticates ? message.exchange != opening : opens || sa.established == 0))
     {
         throw Malformed("not expected in this state");
     }
     Piece piece = sa.keys.Open(m_meter, message);
     sa.arriving = piece.number == 1 ? message.body : sa.arriving;
-    const auto payloads = sa.requestPieces.Add(std::move(piece));
-    if (!payloads)
+    const auto whole = sa.requestPieces.Add(std::move(piece));
+    if (!whole)
     {
         return;
     }
@@ -199,22 +209,23 @@ Ikev2Core::ReceiveRequest(Duration now, IkeSa& sa, const Message& message, const
     };
     try
     {
-        RefuseUnknownCritical(*payloads);
+        const Payloads payloads = whole->Parse();
+        RefuseUnknownCritical(payloads);
         if (message.exchange == Exchange::Intermediate)
         {
-            reply = AnswerIntermediate(sa, *payloads, secret);
+            reply = AnswerIntermediate(sa, payloads, secret);
         }
         else if (authenticates)
         {
-            reply = AnswerAuth(now, sa, *payloads, path);
+            reply = AnswerAuth(now, sa, payloads, path);
         }
         else if (message.exchange == Exchange::Informational2)
         {
-            reply = AnswerInformational(sa, *payloads, path, ending);
+            reply = AnswerInformational(sa, payloads, path, ending);
         }
         else
         {
-            reply = AnswerCreate(now, sa, message.exchange, *payloads);
+            reply = AnswerCreate(now, sa, message.exchange, payloads);
         }
     }
     catch (const Refusal& refusal)
@@ -263,8 +274,8 @@ Ikev2Core::ReceiveResponse(Duration now, IkeSa& sa, const Message& message, cons
         return;
     }
     const Task task = *sa.task;
-    const auto payloads = sa.responsePieces.Add(sa.keys.Open(m_meter, message));
-    if (!payloads)
+    const auto whole = sa.responsePieces.Add(sa.keys.Open(m_meter, message));
+    if (!whole)
     {
         return;
     }
@@ -291,12 +302,13 @@ Ikev2Core::ReceiveResponse(Duration now, IkeSa& sa, const Message& message, cons
     };
     try
     {
-        RefuseUnknownCritical(*payloads);
-        const Notices notices(*payloads);
+        const Payloads payloads = whole->Parse();
+        RefuseUnknownCritical(payloads);
+        const Notices notices(payloads);
         const Notify* error = notices.Error();
         if (error != nullptr &&
             (error->type == Notice::InvalidSyntax || task.kind == Kind::Intermediate ||
-             (task.kind == Kind::Auth && !payloads->Find(PayloadType::Auth))))
+             (task.kind == Kind::Auth && !payloads.Find(PayloadType::Auth))))
         {
             sa.task = task;
             End(sa, "the peer said " + v2::NameOf(error->type));
@@ -304,30 +316,30 @@ Ikev2Core::ReceiveResponse(Duration now, IkeSa& sa, const Message& message, cons
         }
         if (task.kind == Kind::Intermediate)
         {
-            FinishIntermediate(sa, task, *payloads);
+            FinishIntermediate(sa, task, payloads);
         }
         else if (task.followUp && (task.kind == Kind::RekeyIke || sa.state != State::Closing))
         {
-            FinishFollowUp(now, sa, task, *payloads);
+            FinishFollowUp(now, sa, task, payloads);
         }
         else if (task.kind == Kind::Auth)
         {
-            FinishAuth(now, sa, task, *payloads);
+            FinishAuth(now, sa, task, payloads);
         }
         else if (task.kind == Kind::RekeyIke)
         {
-            FinishRekey(now, sa, task, *payloads);
+            FinishRekey(now, sa, task, payloads);
         }
         else if (sa.state == State::Closing)
         { // what it made goes with the SA
         }
         else if (task.kind == Kind::CreateChild)
         {
-            FinishChild(now, sa, task, *payloads);
+            FinishChild(now, sa, task, payloads);
         }
         else
         {
-            FinishInformational(sa, task, *payloads, path);
+            FinishInformational(sa, task, payloads, path);
         }
     }
     catch (const AuthenticationFailure& failure)

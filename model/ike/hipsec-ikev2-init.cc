@@ -75,6 +75,11 @@ Ikev2Core::SendInit(IkeSa& sa, Task task)
     AddKeyExchange(payloads, task.key);
     payloads.Add(PayloadType::Nonce2, sa.ownNonce);
     AddInitNotices(sa, payloads);
+    if (std::ranges::any_of(m_config.suites,
+                            [](const Suite& suite) { return !suite.additional.empty(); }))
+    {
+        Notify{Notice::IntermediateExchangeSupported}.AddTo(payloads);
+    }
     sa.task = std::move(task);
     sa.request = {{Init(sa.keys.initiatorSpi, 0, false, payloads)},
                   NameOf(Exchange::SaInit, false)};
@@ -95,21 +100,6 @@ Ikev2Core::AddInitNotices(const IkeSa& sa, Payloads& payloads)
         Notify{Notice::FragmentationSupported}.AddTo(payloads);
     }
     OfferSignatureHashes(m_config.self, payloads);
-    auto isHybrid = [](const Suite& suite) { return !suite.additional.empty(); };
-    if (sa.initiator ? std::ranges::any_of(m_config.suites, isHybrid) : isHybrid(sa.keys.suite))
-    {
-        Notify{Notice::IntermediateExchangeSupported}.AddTo(payloads);
-    }
-}
-
-std::vector<Suite>
-Ikev2Core::SuitesFor(const Notices& notices) const
-{
-    std::vector<Suite> suites = m_config.suites;
-    std::erase_if(suites, [&](const Suite& suite) {
-        return !suite.additional.empty() && !notices.Has(Notice::IntermediateExchangeSupported);
-    });
-    return suites;
 }
 
 void
@@ -224,7 +214,7 @@ Ikev2Core::AcceptInit(Duration now, const Message& message, const Path& path)
     {
         throw Malformed("too many unfinished exchanges");
     }
-    const auto choice = ChooseIke(payloads, SuitesFor(Notices(payloads)), 0);
+    const auto choice = ChooseIke(payloads, m_config.suites, 0);
     const ByteView offer = ReadKeyExchange(payloads, *choice.suite.group);
 
     IkeSa fresh;
@@ -248,6 +238,10 @@ Ikev2Core::AcceptInit(Duration now, const Message& message, const Path& path)
     AddKeyExchange(reply, key);
     reply.Add(PayloadType::Nonce2, fresh.ownNonce);
     AddInitNotices(fresh, reply);
+    if (NamesAdditional(choice.theirs))
+    {
+        Notify{Notice::IntermediateExchangeSupported}.AddTo(reply);
+    }
     fresh.answer = {{Init(message.initiatorCookie, fresh.keys.responderSpi, true, reply)},
                     NameOf(Exchange::SaInit, true)};
     fresh.ownInit = fresh.answer.messages[0].Encode();
@@ -299,7 +293,7 @@ Ikev2Core::ReceiveInitResponse(IkeSa& sa, Task& task, const Message& message, co
         }
         return;
     }
-    const auto choice = ChooseIke(payloads, SuitesFor(notices), 0);
+    const auto choice = ChooseIke(payloads, m_config.suites, 0);
     if (choice.suite.group != task.key.algorithm || message.responderCookie == 0)
     {
         throw Malformed("the choice is not one of our offers");

@@ -35,7 +35,7 @@ Icv(Meter& meter, const Algorithm& hash, ByteView key, const Message& message)
 
 } // namespace
 
-std::optional<Payloads>
+std::optional<Piece>
 Reassembly::Add(Piece piece)
 {
     const uint16_t total = m_pieces.empty() ? piece.total : m_pieces.begin()->second.total;
@@ -68,7 +68,7 @@ Reassembly::Add(Piece piece)
     {
         whole.Put(each.plain);
     }
-    return Payloads::Parse(pieces.at(1).first, whole.Take(), 2);
+    return Piece{pieces.at(1).first, 1, 1, whole.Take()};
 }
 
 void

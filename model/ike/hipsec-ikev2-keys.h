@@ -17,14 +17,20 @@ struct Piece
     uint16_t number;
     uint16_t total;
     Bytes plain;
+
+    /// Of a whole message. Throws Malformed.
+    Payloads Parse() const
+    {
+        return Payloads::Parse(first, plain, 2);
+    }
 };
 
 /// The pieces of one message so far (RFC 7383 section 2.6).
 class Reassembly
 {
   public:
-    /// The payloads, once all pieces are there. Throws Malformed.
-    std::optional<Payloads> Add(Piece piece);
+    /// The whole, once all pieces are there. Throws Malformed.
+    std::optional<Piece> Add(Piece piece);
 
   private:
     std::map<uint16_t, Piece> m_pieces;

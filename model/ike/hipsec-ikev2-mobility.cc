@@ -140,6 +140,10 @@ void
 Ikev2Core::MoveTo(IkeSa& sa, const Path& path)
 {
     sa.path = path;
+    if (sa.awaited && sa.awaited->ofIkeSa)
+    {
+        DropFollowUps(sa); // it would hold back the news, without which its next step is lost
+    }
     if (sa.task)
     {
         sa.task->moved = true;

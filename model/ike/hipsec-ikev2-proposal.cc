@@ -184,10 +184,19 @@ ChooseIke(const Payloads& payloads, std::vector<Suite> suites, size_t spiBytes)
     std::ranges::stable_partition(suites, [group = GroupOf(payloads)](const Suite& suite) {
         return suite.group->Code("ikev2").value == group;
     });
-    return Choose(ParseProposals(payloads.Get(PayloadType::Sa2), 2),
-                  suites,
-                  PROTO_ISAKMP,
-                  spiBytes);
+    auto proposals = ParseProposals(payloads.Get(PayloadType::Sa2), 2);
+    // In IKE_SA_INIT, they depend on IKE_INTERMEDIATE (RFC 9370 section 2.2.1).
+    if (spiBytes == 0 && !Notices(payloads).Has(Notice::IntermediateExchangeSupported))
+    {
+        std::erase_if(proposals, NamesAdditional);
+    }
+    return Choose(proposals, suites, PROTO_ISAKMP, spiBytes);
+}
+
+bool
+NamesAdditional(const Proposal& proposal)
+{
+    return std::ranges::any_of(proposal.transforms, IsAdditional);
 }
 
 Choice<ChildSuite>

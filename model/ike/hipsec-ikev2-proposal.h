@@ -53,6 +53,8 @@ struct Choice
 
 /// These take the first proposal that allows one of the suites. They throw Refusal or Malformed.
 Choice<Suite> ChooseIke(const Payloads& payloads, std::vector<Suite> suites, size_t spiBytes);
+/// Whether it has a transform for an additional key exchange, be that NONE.
+bool NamesAdditional(const Proposal& proposal);
 /// In IKE_AUTH, which has no key exchange, groups are ignored.
 Choice<ChildSuite> ChooseEsp(const Payloads& payloads,
                              const std::vector<ChildSuite>& suites,

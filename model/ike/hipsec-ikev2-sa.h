@@ -32,6 +32,7 @@ struct FollowUp
     /// Makes the SA, from the secrets of all of them.
     std::function<void(Duration, IkeSa&, ByteView)> complete;
     bool ofIkeSa = false;
+    uint32_t replaces = 0; ///< the inbound SPI of the child that the peer rekeys
     Bytes secrets{};
     Bytes link{}; ///< the responder's name for it
 

@@ -126,8 +126,9 @@ Message::Parse(ByteView datagram, uint16_t port, unsigned version)
     message.initiatorCookie = in.U64();
     message.responderCookie = in.U64();
     message.first = static_cast<PayloadType>(in.U8());
-    // IKEv2 ignores the minor version.
-    if ((in.U8() & (version == 1 ? 0xff : 0xf0)) != version << 4)
+    const uint8_t versions = in.U8();
+    message.minorVersion = version == 2 ? versions & 0x0f : 0;
+    if (versions != (version << 4 | message.minorVersion))
     {
         throw Malformed("another version of IKE");
     }
@@ -137,6 +138,7 @@ Message::Parse(ByteView datagram, uint16_t port, unsigned version)
     message.encrypted = version == 1 && (flags & ENCRYPTED) != 0;
     message.fromInitiator = version == 2 && (flags & FROM_INITIATOR) != 0;
     message.response = version == 2 && (flags & RESPONSE) != 0;
+    message.otherFlags = version == 2 ? flags & ~(FROM_INITIATOR | RESPONSE) : 0;
     message.id = in.U32();
     const size_t length = in.U32();
     if (length != HEADER_BYTES + in.Left())
@@ -155,10 +157,10 @@ Message::Encode(uint16_t port) const
         .U64(initiatorCookie)
         .U64(responderCookie)
         .U8(static_cast<uint8_t>(first))
-        .U8(version << 4)
+        .U8(version << 4 | minorVersion)
         .U8(static_cast<uint8_t>(exchange))
         .U8((encrypted ? ENCRYPTED : 0) | (fromInitiator ? FROM_INITIATOR : 0) |
-            (response ? RESPONSE : 0))
+            (response ? RESPONSE : 0) | otherFlags)
         .U32(id)
         .U32(HEADER_BYTES + body.size())
         .Put(body)

@@ -116,6 +116,9 @@ struct Message
     unsigned version = 1;
     bool fromInitiator{}; ///< IKEv2 only, as is the next
     bool response{};
+    // Ignored, but covered by the ICV and by AUTH.
+    uint8_t minorVersion{};
+    uint8_t otherFlags{};
 
     /// The payload of a UDP datagram from or to this local port; on 4500, behind four zero bytes.
     static Message Parse(ByteView datagram, uint16_t port, unsigned version = 1);

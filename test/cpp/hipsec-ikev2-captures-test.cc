@@ -77,7 +77,8 @@ HIPSEC_TEST(ParseDeriveDecryptAndVerify)
             std::optional<Payloads> payloads;
             for (Reassembly pieces; !payloads;)
             {
-                payloads = pieces.Add(keys.Open(meter, next()));
+                const auto whole = pieces.Add(keys.Open(meter, next()));
+                payloads = whole ? std::optional(whole->Parse()) : std::nullopt;
             }
             const Bytes init = inits.at(side).Encode();
             const Payloads& proof = proofs.emplace_back(payloads.value_or(Payloads()));

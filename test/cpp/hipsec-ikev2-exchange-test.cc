@@ -300,14 +300,14 @@ HIPSEC_TEST(RandomSelectorsAndFragmentsSurviveTheWire)
         std::ranges::rotate(messages,
                             messages.begin() + static_cast<long>(random.Next() % messages.size()));
         v2::Reassembly pieces;
-        std::optional<Payloads> whole;
+        std::optional<v2::Piece> whole;
         for (const Message& message : messages)
         {
             CHECK(!whole, round);
             whole = pieces.Add(pair.AtB()->keys.Open(pair.meterB, message));
         }
-        CHECK(whole && whole->Encode() == payloads.Encode() &&
-                  v2::ReadSelectors(*whole) == std::vector{selector},
+        CHECK(whole && whole->plain == payloads.Encode() &&
+                  v2::ReadSelectors(whole->Parse()) == std::vector{selector},
               round);
     }
 }

@@ -189,3 +189,8 @@ def test_the_manual_has_every_key_and_column(root):
 def test_the_version_is_the_projects(root):
     project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
     assert hipsec.__version__ == project["version"]
+
+
+@pytest.mark.parametrize("experiment", KEYS["experiment"]["words"])
+def test_each_experiment_runs_with_its_defaults(experiment):
+    assert hipsec.run(experiment=experiment, jobs=1)["ok"].all()

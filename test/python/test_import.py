@@ -112,6 +112,18 @@ def test_the_installed_openssl_as_a_table_and_for_machines(imported):
     ("text", "key", "ms"),
     [
         ("+F2:2:2048:0.040000:0.001000", "rsa-2048 sign", 40),
+        ("RSA-2048 :  560 ms/private", "rsa-2048 sign", 560),
+        ("algorithm,size,op,ms\nRSA,2048,sign,459 ± 3\n", "rsa-2048 sign", 459),
+        ("algorithm,op,runs,mean time (ms)\nDH group 14,shared,9,239\n", "modp-2048 shared", 239),
+        ('algorithm,op,us\nRSA-2048,sign,"2,200,000"\n', "rsa-2048 sign", 2200),
+        (
+            " keygen encaps decaps keygens/s encaps/s decaps/s\n"
+            " rsa3072 0.2s 0.01s 0.01s 5.0 100.0 100.0\n"
+            " keygen signs verify keygens/s sign/s verify/s\n"
+            " rsa3072 0.1s 0.01s 0.01s 10.0 100.0 100.0",
+            "rsa-3072 keygen",
+            150,
+        ),
         ("+F2:2:2048:25.000000:1000.000000:900.0:24.0", "rsa-2048 sign", 40),
         ("OpenSSL 0.9.8o\n+F4:3:256:0.020000:0.080000\n+F4:17:256:9.0:9.0", "ecdsa-256 sign", 20),
         ("rsa 4096 bits 3.300000s 0.050000s      0.3     20.0", "rsa-4096 sign", 3300),
@@ -165,6 +177,13 @@ def test_spreadsheets(imported, text):
         assert (found["ecdsa-256 sign"], found["ecdh-256 shared"]) == pytest.approx((12.5, 20))
 
 
+def test_our_own_table_keeps_its_distributions_and_what_it_extends(imported, tmp_path):
+    imported("algorithm,operation,time_ms,min_ms,extends\nml-dsa-44,sign,23,10,cortex-m4\n")
+    text = (tmp_path / "out.toml").read_text()
+    assert 'extends = "cortex-m4"' in text
+    assert "min_ms = 10" in text
+
+
 def test_sizes_are_fitted_and_a_later_file_wins(imported):
     first = "algorithm,bytes,time_ms\nSHA-256,64,0.04\nSHA-256,2048,0.66\nRSA-2048 sign,,400\n"
     found = imported(first, "algorithm,operation,time_ms\nrsa2048,private,500\n")
@@ -175,6 +194,10 @@ def test_sizes_are_fitted_and_a_later_file_wins(imported):
     ("text", "message"),
     [
         ("hello\n", "found no output"),
+        ("algorithm,key size,op,ms\nECDSA-256,brainpoolP256r1,sign,8\n", "disagree"),
+        ("algorithm,key size,op,ms\nAES-128-GCM,256,encrypt,8\n", "disagree"),
+        ("algorithm,size,op,ms\nAES-128-CBC,128,encrypt,8\n", "of the key or of the message"),
+        ("algorithm,op,iterations,time (ms)\nRSA-2048,sign,100,45900\n", "total of 100"),
         ("algorithm,operation,time\nrsa-2048,sign,4\n", "line 2: time: it has no unit"),
         ("algorithm,operation,cycles\nrsa-2048,sign,4\n", "--clock"),
         ("algorithm;operation;ms\nrsa-2048;sign;1.234\n", "decimal mark or a thousands"),

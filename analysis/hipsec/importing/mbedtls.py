@@ -21,7 +21,7 @@ def read(name: str, lines: Sequence[Line], _options: Options) -> Reading:
             reading.library = f"Mbed TLS {found[1]}"
         elif found := re.fullmatch(r"fsys=([1-9]\d{5,9})", line.text):
             reading.clock_mhz = int(found[1]) / 1e6
-        elif found := _ROW.search(line.text.replace("\t", " ")):
+        elif found := _ROW.search(_as_rate(line.text.replace("\t", " "))):
             title, rate, unit = found[1], number(found[2]), found[3]
             algorithm, label = names.algorithm(title), f"{title} {unit}"
             if unit.lower() in ("kib", "kb"):
@@ -37,6 +37,14 @@ def read(name: str, lines: Sequence[Line], _options: Options) -> Reading:
     for algorithm, side in sides.items():
         _split(reading, algorithm, *side)
     return reading
+
+
+def _as_rate(text: str) -> str:
+    """Mbed OS prints "560 ms/private"."""
+    found = re.search(rf"({NUMBER}) ms/ *([a-z]+)", text)
+    if not (found and number(found[1])):
+        return text
+    return f"{text[: found.start()]}{1e3 / number(found[1]):.9f} {found[2]}/s"
 
 
 def _split(reading: Reading, algorithm: str, line: Line, label: str, side_ms: float) -> None:

@@ -49,6 +49,10 @@ def run(
         if (reading := owners.get((algorithm, operation)))  # type: ignore[assignment]
         for row in reading.costs[algorithm, operation].rows
     ]
+    said = {reading.clock_mhz for reading in readings if reading.clock_mhz}
+    if len(said) > 1 and max(said) > 1.01 * min(said):
+        clocks = " and ".join(f"{mhz:g} MHz" for mhz in sorted(said))
+        raise InputError(f"the files are of {clocks}; a profile is one device at one clock")
     clock = options.clock_mhz or next((r.clock_mhz for r in readings if r.clock_mhz), None)
     head = {
         "description": about.description or _joined(r.device for r in readings) or out.stem,
@@ -57,7 +61,13 @@ def run(
         "clock_mhz": clock,
         "power": _power(costs, about),
     }
-    return profile_text.write(out, head | _donor(readings, clock, about), costs), found
+    parents = {reading.extends for reading in readings if reading.extends}
+    if len(parents) > 1:
+        raise InputError(
+            f"the files extend {' and '.join(sorted(parents))}; a profile is one device"
+        )
+    lineage = {"extends": parents.pop()} if parents else _donor(readings, clock, about)
+    return profile_text.write(out, head | lineage, costs), found
 
 
 def _read(path: Path, options: Options) -> list[Reading]:

@@ -40,10 +40,17 @@ def plain(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
+def _group(found: re.Match[str]) -> str:
+    """IKE's numbers (RFC 2409, 3526)."""
+    bits = {1: 768, 2: 1024, 5: 1536, 14: 2048, 15: 3072, 16: 4096, 17: 6144, 18: 8192}
+    return f"modp-{bits.get(int(found[1]), 0)}"
+
+
 def algorithm(text: str, operation: str = "") -> str | None:
     """A bare curve is ECDSA or ECDH by the operation."""
     if text.strip().lower() in operations():
         return text.strip().lower()
+    text = re.sub(r"(?i)(?:dh|modp|diffie.hellman)?.?group.?(\d+)$", _group, text.strip())
     name = plain(re.sub(r"(?i)(?<=\d)[ -]?bits?\b", "", text))
     for known in operations():
         if plain(known) == name:

@@ -24,6 +24,8 @@ LONGEST_LINE = 2000
 LONGEST_MS = 1e8
 # Two runs on one device differ by less.
 SAME_DEVICE = 1.25
+# For primes, which take luck.
+_SEARCHES = {("rsa", "keygen"), ("dsa", "keygen")}
 
 NUMBER = r"\d+(?:[.,]\d+)?"
 
@@ -60,6 +62,7 @@ class Reading:
     clock_mhz: float | None = None
     # A built-in device with the same core, which lends its costs by clock alone.
     same_core: str = ""
+    extends: str = ""
     costs: dict[tuple[str, str], Cost] = field(default_factory=dict)
     skipped: dict[str, dict[str, None]] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
@@ -71,8 +74,11 @@ class Reading:
         self, line: Line, label: str, algorithm: str | None, operation: str, *rows: dict[str, Any]
     ) -> None:
         """Skips what the catalogue lacks. A later row for the same cost replaces an earlier one."""
-        if algorithm is None or operation not in operations().get(algorithm, ()):
-            self.skip(label, "not in the catalogue")
+        if algorithm is None:
+            self.skip(label, "unknown algorithm")
+            return
+        if operation not in (known := operations().get(algorithm, [])):
+            self.skip(label, f"not one of the operations {', '.join(known)}")
             return
         if not rows:
             self.skip(label, "not measured")
@@ -82,6 +88,10 @@ class Reading:
             raise InputError(f"{line.where}: {cost.label} has no plausible time; mend or remove it")
         if earlier := self.costs.get((algorithm, operation)):
             low, high = sorted(_magnitude(each.rows[-1]) for each in (earlier, cost))
+            if earlier.label == cost.label and (algorithm[:3], operation) in _SEARCHES:
+                cost.rows = [{"time_ms": (low + high) / 2}]
+                self.costs[algorithm, operation] = cost
+                return
             if earlier.label == cost.label and high > SAME_DEVICE * low:
                 raise InputError(
                     f"{line.where}: {cost.label} stands twice with different figures (also "

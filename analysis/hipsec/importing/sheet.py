@@ -24,12 +24,15 @@ _TEXTS = {
     "device": r"device|board|platform|mcu",
     "library": r"library",
     "basis": r"basis",
+    "distribution": r"distribution",
+    "extends": r"extends",
 }
 _NUMBERS = {
     "bytes": r"bytes|(block|message|input|data|buffer|payload)(size|length)?|size|length",
     "current_ma": r"current",
     "voltage_v": r"voltage|supply",
     "sd_ms": r"sd|std|stddev|stdev|standarddeviation",
+    "count": r"iterations?|count|runs|repetitions|n",
     "low_factor": r"lowfactor",
     "high_factor": r"highfactor",
     "time_ms": r"(mean|avg|average|median|execution|exec|run|cpu)?"
@@ -74,6 +77,7 @@ def read(name: str, text: str, options: Options) -> Reading:
             reading.skip(row.line.where, "no time")
         for column, value, unit in figures:
             if column.meaning == "time_ms":
+                _require_each(row, column, unit, figures)
                 cost = units.cost(row.line, column.heading, value, unit, options.clock_mhz)
                 _add(reading, row, column, cost | _details(row, figures), sized)
     return reading
@@ -88,6 +92,11 @@ def _table(reading: Reading, name: str, text: str, separator: str) -> list[_Row]
             line = Line(f"{name} line {reader.line_num}", "")
             cells = [unicodedata.normalize("NFKC", cell).strip() for cell in cells]
             if _is_header(columns := list(map(_column, cells))):
+                if rows and not rows[-1].figures and "operation" not in rows[-1].texts:
+                    reading.notes[
+                        f"'{rows[-1].texts.get('algorithm', '')}' heads a further table in {name}. "
+                        "If that is of another device, split the file."
+                    ] = None
                 header = _checked(reading, line, columns)
             elif header and not rows and _has_units(header, cells):
                 header = [
@@ -110,6 +119,8 @@ def _column(heading: str) -> _Column:
             return _Column(heading, meaning)
     if names.plain(heading) == "msperbyte":
         return _Column(heading, "ms_per_byte")
+    if names.plain(heading) == "minms" and "_" in heading:  # ours, not a spreadsheet's minimum
+        return _Column(heading, "min_ms")
     stem, unit = units.split(heading[:100])
     for meaning, pattern in _NUMBERS.items():
         if (stem or unit in units.COSTS) and re.fullmatch(pattern, names.plain(stem)):
@@ -165,13 +176,14 @@ def _row(line: Line, header: Sequence[_Column], cells: Sequence[str], above: _Ro
             if not (found := _FIGURE.fullmatch(cell[:100])):
                 raise InputError(f"{line.where}: {column.heading} is '{cell}'; give a number")
             shared = row.texts.get("unit", "") if column.meaning in ("time_ms", "sd_ms") else ""
-            unit = units.spelling(found[2] or shared) or column.unit
+            after = re.sub(r"^(?:±|\+/?-) *[\d.,]+ *%?", "", found[2])
+            unit = units.spelling(after or shared) or column.unit
             row.figures.append((column, re.sub("[ ']", "", found[1]), unit))
     return row
 
 
 def _note_device(reading: Reading, row: _Row) -> None:
-    for key in ("device", "library"):
+    for key in ("device", "library", "extends"):
         first, given = getattr(reading, key), row.texts.get(key, "")
         if first and given and first.lower() != given.lower():
             raise InputError(
@@ -181,14 +193,63 @@ def _note_device(reading: Reading, row: _Row) -> None:
         setattr(reading, key, first or given)
 
 
+def _require_each(
+    row: _Row, column: _Column, unit: str, figures: Sequence[tuple[_Column, float, str]]
+) -> None:
+    each = unit.endswith(("/s", "/b")) or re.search(
+        r"(?i)mean|avg|average|median|per|/op", column.heading
+    )
+    for other, value, _ in figures:
+        if other.meaning == "count" and value > 1 and not each:
+            raise InputError(
+                f"{row.line.where}: {column.heading} could be the total of {value:g} runs; if it "
+                f"is of one, head it 'Mean {column.heading}', and if not, divide it"
+            )
+
+
 def _details(row: _Row, figures: Sequence[tuple[_Column, float, str]]) -> dict[str, Any]:
-    details: dict[str, Any] = {k: row.texts[k] for k in ("source", "basis") if k in row.texts}
+    kept = ("source", "basis", "distribution")
+    details: dict[str, Any] = {key: row.texts[key] for key in kept if key in row.texts}
     for column, value, unit in figures:
-        if column.meaning != "time_ms" and (value or column.meaning == "low_factor"):
+        if column.meaning not in ("time_ms", "count") and (value or column.meaning == "low_factor"):
             details[column.meaning] = units.scaled(
                 row.line, column.heading, column.meaning, value, unit
             )
     return details
+
+
+def _name(row: _Row, column: _Column, cost: dict[str, Any]) -> tuple[str, str | None, str]:
+    """The label, the algorithm and the operation as given. It settles what a size is of."""
+    given, bits = row.texts.get("algorithm", "")[:100], row.texts.get("bits", "")
+    said = column.operation or row.texts.get("operation", "")
+    label = " ".join(filter(None, (given, bits, said)))
+    if size := re.search(r"(?i) *\((\d+) *(b|bytes|kb|kib)\)$", given):
+        given = given[: size.start()]
+        cost.setdefault("bytes", int(size[1]) * (1024 if size[2][0] in "kK" else 1))
+    for gap in list(re.finditer(r"[ _:/-]+", given)):  # as in "RSA-2048 sign"
+        if not said and names.operation(given[gap.end() :]) and not names.algorithm(given):
+            given, said = given[: gap.start()], given[gap.end() :]
+    operation = names.operation(said) or ""
+    alone = names.algorithm(given, operation)
+    if any(re.fullmatch("size|length", names.plain(c.heading)) for c, _, _ in row.figures):
+        number = f"{cost.get('bytes', 0):g}"
+        if not alone and not bits:
+            bits = number
+        elif alone and alone.startswith(f"aes{number}-"):
+            raise InputError(
+                f"{row.line.where}: {number} could be of the key or of the message; head the "
+                "column 'Key size' or 'Bytes'"
+            )
+    if not (alone and bits):
+        return label, names.algorithm(f"{given} {bits}", operation), said
+    curve = names.algorithm(bits, operation)
+    digits = re.fullmatch(r"(?i)(\d+)(?: ?bits?)?", bits)
+    sized = re.match(r"(?:[rd]sa|ecdsa|ecdh|modp|cls)-(\d+)|aes(\d+)", alone)
+    if sized and (sized[1] or sized[2]) != (digits[1] if digits else (curve or "").split("-")[-1]):
+        raise InputError(
+            f"{row.line.where}: {given} and {bits} disagree; keep the one that is right"
+        )
+    return label, alone, said
 
 
 def _add(
@@ -198,18 +259,11 @@ def _add(
     cost: dict[str, Any],
     sized: dict[tuple[str, str], list[dict[str, Any]]],
 ) -> None:
-    given = row.texts.get("algorithm", "")[:100]
-    said = column.operation or row.texts.get("operation", "")
-    label = " ".join(filter(None, (given, row.texts.get("bits"), said)))
-    for gap in list(re.finditer(r"[ _:/-]+", given)):  # as in "RSA-2048 sign"
-        if not said and names.operation(given[gap.end() :]) and not names.algorithm(given):
-            given, said = given[: gap.start()], given[gap.end() :]
+    label, algorithm, said = _name(row, column, cost)
     operation = names.operation(said) or ""
-    algorithm = names.algorithm(f"{given} {row.texts.get('bits', '')}", operation)
-    algorithm = algorithm or names.algorithm(given, operation)
     bulk = names.bulk_operation(algorithm)
     if algorithm and not said and not bulk:
-        raise InputError(f"{row.line.where}: {given} has several operations; say which this is")
+        raise InputError(f"{row.line.where}: {label} has several operations; say which this is")
     operation = bulk if not said or (operation == "hash" and bulk == "mac") else operation
     if not bulk:
         if algorithm and "ms_per_byte" in cost and not cost["time_ms"] and not said.startswith("p"):
@@ -217,6 +271,10 @@ def _add(
         cost.pop("bytes", None)
     else:
         cost.pop("sd_ms", None)
+        if "bytes" not in cost and not cost.get("ms_per_byte") and cost["time_ms"]:
+            reading.notes[
+                "A hash or cipher without a column Bytes costs the same at any length."
+            ] = None
         if "bytes" in cost and not cost["time_ms"]:
             cost["time_ms"] = cost.pop("ms_per_byte", 0) * cost["bytes"]
     earlier = sized.setdefault((algorithm or label, operation), [])

@@ -62,9 +62,11 @@ def read(name: str, lines: Sequence[Line], _options: Options) -> Reading:
 
 
 def _add_bulk(reading: Reading, line: Line, label: str, rate: float, block: int | None) -> None:
-    stem = re.sub(r"(?i)[- ](enc|dec)$", "", label)
+    # With both SW and HW rows, the later one stands.
+    name = re.sub(r" +[SH]W$", "", label)
+    stem = re.sub(r"(?i)[- ](enc|dec)$", "", name)
     algorithm = names.algorithm(stem)
-    operation = "decrypt" if label.lower().endswith("dec") else names.bulk_operation(algorithm)
+    operation = "decrypt" if name.lower().endswith("dec") else names.bulk_operation(algorithm)
     reading.add(line, label, algorithm, operation, *per_byte(rate, block))
 
 
