@@ -56,18 +56,27 @@ if(HIPSEC_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Headers and their templates are most of a file's cost, so each folder is compiled as one unit.
+option(HIPSEC_UNITY "Compile each folder as one unit: faster from cold, slower after an edit" ON)
+function(hipsec_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${HIPSEC_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 add_library(hipsec SHARED ${hipsec_sources})
+hipsec_unite(hipsec ${hipsec_sources})
 target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposition -fno-plt
                                       -fvisibility-inlines-hidden)
 target_link_libraries(hipsec PUBLIC hipsec-headers ${hipsec_libraries})
-# Parsing these is most of the time that a file takes to compile.
-set(usual_headers <algorithm> <chrono> <deque> <functional> <map> <memory> <optional> <span> <variant>
-                  <ns3/node.h> <ns3/packet.h> <ns3/simulator.h> <ns3/socket.h> <ns3/traced-callback.h>)
-target_precompile_headers(hipsec PRIVATE ${usual_headers})
 
 file(GLOB bindings CONFIGURE_DEPENDS analysis/bindings/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
 target_link_libraries(_core PRIVATE hipsec)
+hipsec_unite(_core ${bindings})
 
 # Beside the library and its include/, in the build folder or in the package.
 set(config_ns3 ${ns3_root})
@@ -105,7 +114,7 @@ enable_testing()
 add_executable(hipsec-test-runner EXCLUDE_FROM_ALL test/cpp/runner.cc ${hipsec_tests})
 target_compile_options(hipsec-test-runner PRIVATE ${hipsec_warnings} -O0)
 target_link_libraries(hipsec-test-runner PRIVATE hipsec)
-target_precompile_headers(hipsec-test-runner PRIVATE ${usual_headers} <ns3/test.h>)
+hipsec_unite(hipsec-test-runner ${hipsec_tests})
 list(FILTER hipsec_tests INCLUDE REGEX "-test\\.cc$")
 foreach(source IN LISTS hipsec_tests)
   string(REGEX REPLACE ".*/(.*)-test\\.cc" "\\1" suite ${source})

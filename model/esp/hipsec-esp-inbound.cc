@@ -22,7 +22,7 @@ using namespace hipsec;
 namespace
 {
 
-constexpr uint64_t STACK_LANE = (1ULL << 61) | 1;
+constexpr uint64_t INBOUND_STACK_LANE = (1ULL << 61) | 1;
 
 /// Whether a socket with the port is of IPv4; empty if there is none.
 std::optional<bool>
@@ -80,7 +80,7 @@ Esp::Admit(const Ptr<const Packet>& packet, const std::function<void()>& letIn)
     }
     else
     {
-        CrossStack(packet, STACK_LANE, letIn);
+        CrossStack(packet, INBOUND_STACK_LANE, letIn);
     }
 }
 
@@ -131,7 +131,7 @@ Esp::Receive(const Ptr<Packet>& packet)
            {std::move(open),
             std::move(deliver),
             {},
-            known == m_inbound.end() ? STACK_LANE : known->second.tunnel.lane + 1});
+            known == m_inbound.end() ? INBOUND_STACK_LANE : known->second.tunnel.lane + 1});
 }
 
 Esp::Decapsulated

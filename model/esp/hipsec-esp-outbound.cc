@@ -17,7 +17,7 @@ namespace
 
 /// Sequence numbers that are kept in hand for the time that a rekey takes.
 constexpr uint64_t SEQUENCE_RESERVE = 1U << 24;
-constexpr uint64_t STACK_LANE = 1ULL << 61;
+constexpr uint64_t OUTBOUND_STACK_LANE = 1ULL << 61;
 
 } // namespace
 
@@ -129,7 +129,7 @@ Esp::Enqueue(Tunnel& tunnel, const Ptr<Packet>& packet)
 void
 Esp::Bypass(const Ptr<Packet>& packet, bool v4)
 {
-    CrossStack(packet, STACK_LANE, [this, packet, v4] {
+    CrossStack(packet, OUTBOUND_STACK_LANE, [this, packet, v4] {
         if (!m_tap->Release(packet, v4))
         {
             Drop(packet, EspDrop::NoRoute);

@@ -2,6 +2,8 @@
 
 #include "hipsec-hip-chains.h"
 
+#include <utility>
+
 namespace ns3::hipsec::hip
 {
 namespace

@@ -38,7 +38,7 @@ AddNonce(Meter& meter, const Authenticator& self, Payloads& payloads)
 }
 
 ByteView
-ReadNonce(const Payloads& payloads)
+ReadIsakmpNonce(const Payloads& payloads)
 {
     const ByteView nonce = payloads.Get(PayloadType::Nonce);
     return nonce.size() >= 8 && nonce.size() <= 256

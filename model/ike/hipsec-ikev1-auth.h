@@ -13,7 +13,7 @@ namespace ns3::hipsec::ike
 /// The nonce, and whatever else a message 3 or 4 carries for authentication.
 void AddNonce(Meter& meter, const Authenticator& self, Payloads& payloads);
 /// Throws Malformed.
-ByteView ReadNonce(const Payloads& payloads);
+ByteView ReadIsakmpNonce(const Payloads& payloads);
 /// The npk in a peer's message 3 or 4; empty unless the scheme is certificateless.
 Bytes ReadCertificatelessKey(const Authenticator& self, const Payloads& payloads);
 void AddCertificateRequests(const Authenticator& self, Payloads& payloads);

@@ -12,11 +12,11 @@ namespace
 
 constexpr uint16_t SA_LIFE_TYPE = 1;
 constexpr uint16_t SA_LIFE_DURATION = 2;
-constexpr uint16_t GROUP_DESCRIPTION = 3;
+constexpr uint16_t SA_GROUP_DESCRIPTION = 3;
 constexpr uint16_t ENCAPSULATION_MODE = 4;
 constexpr uint16_t AUTHENTICATION_ALGORITHM = 5;
-constexpr uint16_t KEY_LENGTH = 6;
-constexpr uint64_t SECONDS = 1;
+constexpr uint16_t SA_KEY_LENGTH = 6;
+constexpr uint64_t SA_LIFE_SECONDS = 1;
 
 constexpr uint8_t ID_IPV4_ADDR = 1;
 constexpr uint8_t ID_IPV4_ADDR_SUBNET = 4;
@@ -83,7 +83,7 @@ ChildSuite::ToTransform(uint8_t number, uint64_t lifeSeconds) const
 {
     Transform transform{number, suite->Code("ikev1").value, {}};
     for (auto [type, registry] :
-         {std::pair{KEY_LENGTH, "ike_key_bits"}, {AUTHENTICATION_ALGORITHM, "ikev1_auth"}})
+         {std::pair{SA_KEY_LENGTH, "ike_key_bits"}, {AUTHENTICATION_ALGORITHM, "ikev1_auth"}})
     {
         if (suite->codes.contains(registry))
         {
@@ -92,11 +92,11 @@ ChildSuite::ToTransform(uint8_t number, uint64_t lifeSeconds) const
     }
     if (group != nullptr)
     {
-        transform.attributes.push_back({GROUP_DESCRIPTION, group->Code("ikev1").value});
+        transform.attributes.push_back({SA_GROUP_DESCRIPTION, group->Code("ikev1").value});
     }
     transform.attributes.insert(transform.attributes.end(),
                                 {{ENCAPSULATION_MODE, ModeNumber(mode, inUdp)},
-                                 {SA_LIFE_TYPE, SECONDS},
+                                 {SA_LIFE_TYPE, SA_LIFE_SECONDS},
                                  {SA_LIFE_DURATION, lifeSeconds}});
     return transform;
 }
@@ -109,7 +109,7 @@ ChildSuite::Matches(const Transform& transform) const
 }
 
 void
-AddSelector(Payloads& payloads, const Selector& selector)
+AddClientIds(Payloads& payloads, const Selector& selector)
 {
     payloads.Add(PayloadType::Id, EncodeId(selector.local, selector.protocol, selector.localPort));
     payloads.Add(PayloadType::Id,

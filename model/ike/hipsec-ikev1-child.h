@@ -23,7 +23,7 @@ struct ChildSuite
 };
 
 /// IDci and IDcr for the initiator's selector.
-void AddSelector(Payloads& payloads, const Selector& selector);
+void AddClientIds(Payloads& payloads, const Selector& selector);
 /// NAT-OAi and NAT-OAr (RFC 3947 section 5.2).
 void AddOriginalAddresses(Payloads& payloads, const Selector& selector);
 /// The initiator's selector; the given one if there are no IDs. Throws Malformed.

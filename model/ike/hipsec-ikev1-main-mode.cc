@@ -77,7 +77,7 @@ ReadProposal(ByteView saBody)
 Contribution
 ReadContribution(uint64_t cookie, const Payloads& payloads)
 {
-    return {cookie, Copy(payloads.Get(PayloadType::KeyExchange)), Copy(ReadNonce(payloads))};
+    return {cookie, Copy(payloads.Get(PayloadType::KeyExchange)), Copy(ReadIsakmpNonce(payloads))};
 }
 
 } // namespace

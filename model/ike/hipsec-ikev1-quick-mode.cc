@@ -113,7 +113,7 @@ Ikev1Core::BeginQuickMode(IsakmpSa& sa, const Protection& protection)
         quick.ownKey = m_meter.Offer(*sa.phase1.suite.group);
         payloads.Add(PayloadType::KeyExchange, quick.ownKey.publicValue);
     }
-    AddSelector(payloads, protection.selector);
+    AddClientIds(payloads, protection.selector);
     if (sa.nat.inUdp && protection.mode == EspMode::Transport)
     {
         AddOriginalAddresses(payloads, protection.selector);
@@ -212,7 +212,7 @@ Ikev1Core::ReceiveQuickOffer(IsakmpSa& sa, const Message& message, const Datagra
             QuickMode quick;
             quick.protection = {granted->selector, granted->mode, sa.path.remote.address};
             quick.inboundSpi = NewSpi(m_meter, m_config.surroundings);
-            const ByteView theirNonce = ReadNonce(received);
+            const ByteView theirNonce = ReadIsakmpNonce(received);
             const Bytes nonce = m_meter.Random(NONCE_BYTES);
             quick.nonces = Concat({theirNonce, nonce});
             Payloads payloads{
@@ -279,7 +279,7 @@ Ikev1Core::ReceiveQuickChoice(IsakmpSa& sa,
     const Bytes secret = suite->group != nullptr
                              ? m_meter.Finish(quick.ownKey, received.Get(PayloadType::KeyExchange))
                              : Bytes();
-    quick.nonces = Concat({quick.nonces, ReadNonce(received)});
+    quick.nonces = Concat({quick.nonces, ReadIsakmpNonce(received)});
     DeriveChild(sa, quick, *suite->suite, Reader(choice.spi).U32(), secret);
 
     const Message last =

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::certificates_suite
 {
 namespace
 {
@@ -106,4 +106,4 @@ HIPSEC_TEST(AnyChangedBitAnotherCaOrAnotherDateIsRefused)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::certificates_suite

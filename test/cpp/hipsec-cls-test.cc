@@ -6,7 +6,7 @@
 #include "ns3/hipsec-cls.h"
 #include "ns3/hipsec-pairing-field.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::cls_suite
 {
 namespace
 {
@@ -179,4 +179,4 @@ HIPSEC_TEST(ThePublishedSchemeIsForgedAndTheBoundOneIsNot)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::cls_suite

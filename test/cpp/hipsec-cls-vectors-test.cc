@@ -6,7 +6,7 @@
 
 #include "ns3/hipsec-cls.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::cls_vectors_suite
 {
 namespace
 {
@@ -40,4 +40,4 @@ HIPSEC_TEST(ThePapersTables)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::cls_vectors_suite

@@ -11,7 +11,7 @@
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::cpu_suite
 {
 namespace
 {
@@ -117,4 +117,4 @@ HIPSEC_TEST(AssignStreamsFixesPuzzleLuck)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::cpu_suite

@@ -4,12 +4,13 @@
 
 #include "ns3/hipsec-dns-zone.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::dns_suite
 {
 namespace
 {
 
 using namespace dns;
+using dns::Record;
 
 constexpr int64_t NOON = 1735732800;
 
@@ -140,4 +141,4 @@ HIPSEC_TEST(RandomMessagesSurviveTheWireAndNoPartOfOneParses)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::dns_suite

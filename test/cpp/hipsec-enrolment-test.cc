@@ -6,7 +6,7 @@
 
 #include "ns3/hipsec-trust-helper.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::enrolment_suite
 {
 namespace
 {
@@ -232,4 +232,4 @@ HIPSEC_TEST(TheChannelHidesAndProtectsEveryBit)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::enrolment_suite

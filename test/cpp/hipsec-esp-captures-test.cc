@@ -5,7 +5,7 @@
 #include "ns3/hipsec-ip-packet.h"
 #include "ns3/hipsec-sa.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::esp_captures_suite
 {
 namespace
 {
@@ -64,4 +64,4 @@ HIPSEC_TEST(LinuxPacketsDecryptAndWeMakeTheSameBytes)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::esp_captures_suite

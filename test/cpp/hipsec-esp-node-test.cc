@@ -6,7 +6,7 @@
 #include "ns3/ping-helper.h"
 #include "ns3/udp-socket-factory.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::esp_node_suite
 {
 namespace
 {
@@ -226,4 +226,4 @@ HIPSEC_TEST(AFlatBatteryStopsTheNode)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::esp_node_suite

@@ -7,7 +7,7 @@
 
 #include <set>
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::esp_sa_suite
 {
 namespace
 {
@@ -119,4 +119,4 @@ HIPSEC_TEST(ExtendedSequenceNumbersCarryOnPastFourBillion)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::esp_sa_suite

@@ -6,7 +6,7 @@
 #include "ns3/boolean.h"
 #include "ns3/hipsec-hip-identity.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::firewall_suite
 {
 namespace
 {
@@ -220,4 +220,4 @@ HIPSEC_TEST(OnPlainNs3LinksWithACoordinator)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::firewall_suite

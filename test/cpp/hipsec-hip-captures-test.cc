@@ -10,7 +10,7 @@
 #include "ns3/hipsec-hip-r1.h"
 #include "ns3/ipv6-address.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::hip_captures_suite
 {
 namespace
 {
@@ -129,4 +129,4 @@ HIPSEC_TEST(ParseDeriveAndVerify)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::hip_captures_suite

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::hip_exchange_suite
 {
 namespace
 {
@@ -320,4 +320,4 @@ HIPSEC_TEST(UnderChaosHostsAgreeOrSayThatTheyFailed)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::hip_exchange_suite

@@ -6,7 +6,7 @@
 #include "ns3/ipv4-address.h"
 #include "ns3/ipv6-address.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::hip_wire_suite
 {
 namespace
 {
@@ -84,4 +84,4 @@ HIPSEC_TEST(EveryIdentitySurvivesHostId)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::hip_wire_suite

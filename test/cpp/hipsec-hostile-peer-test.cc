@@ -8,7 +8,7 @@
 #include "ns3/hipsec-hip-auth.h"
 #include "ns3/hipsec-policies.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::hostile_peer_suite
 {
 namespace
 {
@@ -214,4 +214,4 @@ HIPSEC_TEST(ALongListOfPoliciesAnswersAsItChanges)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::hostile_peer_suite

@@ -2,7 +2,7 @@
 
 #include "hipsec-test-ike.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::hybrid_suite
 {
 namespace
 {
@@ -171,4 +171,4 @@ HIPSEC_TEST(CrossingRekeysEndAgreedThroughChaos)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::hybrid_suite

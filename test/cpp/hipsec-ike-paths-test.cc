@@ -4,7 +4,7 @@
 
 #include "hipsec-test-ike.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::ike_paths_suite
 {
 namespace
 {
@@ -190,4 +190,4 @@ HIPSEC_TEST(UnderChaosEitherSideIsFollowedThroughMovesAndRekeys)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::ike_paths_suite

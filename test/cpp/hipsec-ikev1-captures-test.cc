@@ -8,7 +8,7 @@
 #include "ns3/hipsec-ikev1-auth.h"
 #include "ns3/hipsec-ikev1-child.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::ikev1_captures_suite
 {
 namespace
 {
@@ -135,4 +135,4 @@ HIPSEC_TEST(ParseDeriveDecryptAndVerify)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::ikev1_captures_suite

@@ -2,7 +2,7 @@
 
 #include "hipsec-test-ike.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::ikev1_exchange_suite
 {
 namespace
 {
@@ -198,4 +198,4 @@ HIPSEC_TEST(UnderChaosPeersAgreeOrSayThatTheyFailed)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::ikev1_exchange_suite

@@ -10,13 +10,14 @@
 #include "ns3/hipsec-ikev2-proposal.h"
 #include "ns3/hipsec-sa.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::ikev2_captures_suite
 {
 namespace
 {
 
 using namespace ike;
 using namespace ike::v2;
+using ike::v2::Notice;
 
 HIPSEC_TEST(ParseDeriveDecryptAndVerify)
 {
@@ -124,4 +125,4 @@ HIPSEC_TEST(ParseDeriveDecryptAndVerify)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::ikev2_captures_suite

@@ -6,7 +6,7 @@
 
 #include "ns3/hipsec-ip-vetting.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::ip_vetting_suite
 {
 namespace
 {
@@ -88,4 +88,4 @@ HIPSEC_TEST(NoTruncatedHeaderPasses)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::ip_vetting_suite

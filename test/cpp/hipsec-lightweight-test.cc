@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::lightweight_suite
 {
 namespace
 {
@@ -352,4 +352,4 @@ HIPSEC_TEST(PuzzlesFollowTheLoad)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::lightweight_suite

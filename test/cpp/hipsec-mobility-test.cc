@@ -2,7 +2,7 @@
 
 #include "hipsec-test-topology.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::mobility_suite
 {
 namespace
 {
@@ -126,4 +126,4 @@ HIPSEC_TEST(AnUnverifiedAddressGetsNoMoreThanItsCredit)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::mobility_suite

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::providers_suite
 {
 namespace
 {
@@ -128,4 +128,4 @@ HIPSEC_TEST(PuzzleAttemptsAreGeometricUnderBothProviders)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::providers_suite

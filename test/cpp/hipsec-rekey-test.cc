@@ -5,7 +5,7 @@
 #include "hipsec-test-hip.h"
 #include "hipsec-test-ike.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::rekey_suite
 {
 namespace
 {
@@ -144,4 +144,4 @@ HIPSEC_TEST(QuickMode)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::rekey_suite

@@ -9,7 +9,7 @@
 
 #include <cctype>
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::rfc_vectors_suite
 {
 namespace
 {
@@ -221,4 +221,4 @@ HIPSEC_TEST(CmacOfRfc4493)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::rfc_vectors_suite

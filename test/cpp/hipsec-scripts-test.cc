@@ -2,7 +2,7 @@
 
 #include "hipsec-test-script.h"
 
-namespace ns3::hipsec::test
+namespace ns3::hipsec::test::scripts_suite
 {
 namespace
 {
@@ -86,4 +86,4 @@ HIPSEC_TEST(WhateverBefallsThemCoresRecoverAndLeaveNothing)
 }
 
 } // namespace
-} // namespace ns3::hipsec::test
+} // namespace ns3::hipsec::test::scripts_suite

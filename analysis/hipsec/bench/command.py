@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -27,7 +27,7 @@ def bench(
     for name in names or ():
         if name not in cases.ALL:
             raise InputError(_core.unknown_name("benchmark", name, list(cases.ALL)))
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name in names or [name for name in cases.ALL if name not in cases.SLOW]:
         print(f"{name} ...", file=sys.stderr)
         try:
