@@ -9,7 +9,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(hipsec_warnings -Wall -Wextra)
+# GCC 12 takes the reference count of ns-3's Ptr for a use after free.
+set(hipsec_warnings -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(

@@ -67,7 +67,10 @@ FinishChecksum(const Offload& offload, std::span<uint8_t> frame)
         return;
     }
     Bytes covered = Copy(frame.subspan(offload.checksumFrom));
-    covered.resize(covered.size() + (covered.size() % 2));
+    if (covered.size() % 2 != 0)
+    {
+        covered.push_back(0);
+    }
     boost::endian::store_big_u16(&frame[at], ~InternetSum({covered}));
 }
 

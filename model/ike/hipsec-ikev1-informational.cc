@@ -148,7 +148,7 @@ Ikev1Core::ReceiveInformational(Duration now,
     for (const auto& [type, body, critical] : payloads.All())
     {
         if (repeated && type != PayloadType::Hash &&
-            !(type == PayloadType::Notification && IsProbe(body)))
+            (type != PayloadType::Notification || !IsProbe(body)))
         {
             throw Malformed("a replayed message");
         }

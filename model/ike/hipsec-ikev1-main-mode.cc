@@ -301,22 +301,27 @@ void
 Ikev1Core::Establish(IsakmpSa& sa)
 {
     // A peer that starts anew has lost its earlier SA. One that we began at the same time stays.
-    // So does the last, if it has carried traffic: the peer may only be renewing it, and if not,
-    // dead-peer detection will find out.
+    // So does the last, with the children of all, if those have carried traffic: the peer may only
+    // be renewing it, and if not, dead-peer detection will find out.
+    std::vector<IsakmpSa*> earlier = SasWith(sa.path.remote.address);
+    std::erase_if(earlier, [&](const IsakmpSa* other) {
+        return other == &sa || other->awaiting != IsakmpSa::ESTABLISHED ||
+               (other->initiator != sa.initiator && other->established > sa.begun) ||
+               other->peerIdentity != sa.peerIdentity ||
+               other->path.local.address != sa.path.local.address;
+    });
+    std::ranges::sort(earlier, std::greater(), &IsakmpSa::established);
+    for (size_t i = 1; i < earlier.size(); ++i)
+    {
+        earlier[0]->children.merge(earlier[i]->children);
+        Remove(*earlier[i]);
+    }
     auto isInUse = [this](const auto& child) {
         return m_config.surroundings.activity(child.first).received > Duration();
     };
-    const IsakmpSa* last = Find(sa.path.remote.address);
-    last = last != nullptr && std::ranges::any_of(last->children, isInUse) ? last : nullptr;
-    for (IsakmpSa* other : SasWith(sa.path.remote.address))
+    if (!earlier.empty() && std::ranges::none_of(earlier[0]->children, isInUse))
     {
-        if (other != &sa && other != last && other->awaiting == IsakmpSa::ESTABLISHED &&
-            (other->initiator == sa.initiator || other->established <= sa.begun) &&
-            other->peerIdentity == sa.peerIdentity &&
-            other->path.local.address == sa.path.local.address)
-        {
-            Remove(*other);
-        }
+        Remove(*earlier[0]);
     }
     sa.awaiting = IsakmpSa::ESTABLISHED;
     sa.established = ++m_established;

@@ -147,6 +147,24 @@ HIPSEC_TEST(ARestartedPeerReplacesItsSa)
     CHECK(pair.Agree() && pair.a.Size() == 1, "in the other role too");
 }
 
+HIPSEC_TEST(AChildInUseOutlivesRenewalsOfItsSa)
+{
+    Config busy = IkeConfig(1);
+    busy.surroundings.activity = [](const Selector&) { return Activity{1s, 1s}; };
+    IkePair pair(IkeConfig(0), busy);
+    pair.AcquireA();
+    pair.net.Run();
+    for (int renewal = 0; renewal < 3; ++renewal)
+    {
+        pair.a.Forget(Network::AddressOf(1));
+        pair.Open();
+        CHECK(pair.b.Size() == 2, renewal);
+    }
+    CHECK(std::ranges::none_of(pair.net.sas, [](const auto& change) {
+        return change.first == 1 && change.second.kind == SaChange::Kind::Remove;
+    }));
+}
+
 HIPSEC_TEST(RandomProposalsSurviveTheWire)
 {
     SeededRandom random(1);

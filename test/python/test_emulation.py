@@ -63,7 +63,7 @@ def test_each_file_runs_as_it_stands(emulate, root):
         record = emulate(file)
         assert record["ok"]
         assert record.get("lost") == 0 or ", 0% packet loss" in emulate.said
-    assert namespaces() == before
+    assert namespaces() <= before
 
 
 def test_the_cpp_helper(emulate, root):

@@ -30,6 +30,8 @@ def test_every_published_timing_is_there_and_nothing_else_is_called_measured(sha
             for r in rows
             if r["device"] == device
         }
+        if device == "e51":  # from the note on the observation e51-boot/keys
+            published["hipl", "start"] = ("12000", "")
         ours = {key: cost for key, cost in costs(device).items() if cost["basis"] == "measured"}
         assert ours.keys() == published.keys()
         for key, (time_ms, current_ma) in published.items():

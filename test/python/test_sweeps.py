@@ -134,7 +134,7 @@ def test_a_changed_profile_or_model_is_never_mixed_in(cli, tmp_path, root):
     board.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert "1 of 2 runs" in cli(*study, "runs=2").stderr
     board.write_text(text.replace("13.5", "14.5"))
-    assert "profile board.csv was changed" in cli(*study, "runs=3", status=2).stderr
+    assert "before board.csv was changed" in cli(*study, "runs=3", status=2).stderr
     board.write_text(text)
     path = tmp_path / "out/manifest.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"model": "older"}))
