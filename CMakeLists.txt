@@ -6,6 +6,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/embed-data.cmake)
+include(cmake/unity.cmake)
 
 file(GLOB_RECURSE hipsec_sources CONFIGURE_DEPENDS model/*.cc helper/*.cc)
 file(GLOB_RECURSE hipsec_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} model/*.h helper/*.h)
@@ -36,6 +37,13 @@ if(COMMAND build_lib)
       ${libapplications} ${libinternet-apps} ${libenergy} ${libflow-monitor} ${libolsr} ${hipsec_libraries}
     TEST_SOURCES ${hipsec_tests}
   )
+  foreach(target IN ITEMS hipsec hipsec-obj hipsec-test)
+    if(TARGET ${target})
+      hipsec_unite(${target} ${hipsec_sources} ${hipsec_tests})
+      # GCC's optimiser warns falsely about ns-3's Ptr, and ns-3 may make warnings errors.
+      target_compile_options(${target} PRIVATE -Wno-error)
+    endif()
+  endforeach()
 else()
   include(cmake/standalone.cmake)
 endif()

@@ -57,17 +57,6 @@ if(HIPSEC_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Headers and their templates are most of a file's cost, so each folder is compiled as one unit.
-option(HIPSEC_UNITY "Compile each folder as one unit: faster from cold, slower after an edit" ON)
-function(hipsec_unite target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${HIPSEC_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS ARGN)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME name)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
-  endforeach()
-endfunction()
-
 add_library(hipsec SHARED ${hipsec_sources})
 hipsec_unite(hipsec ${hipsec_sources})
 target_compile_options(hipsec PRIVATE ${hipsec_warnings} -fno-semantic-interposition -fno-plt

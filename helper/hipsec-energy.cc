@@ -47,7 +47,9 @@ class WifiWatcher : public WifiPhyListener
 
     // clang-format off
     void NotifyRxEndOk() override {}
-    void NotifyRxEndError() override {}
+    // ns-3.44 has the first, and ns-3.48 the second.
+    void NotifyRxEndError() {} // NOLINT(modernize-use-override)
+    void NotifyRxEndError(const WifiTxVector& /*frame*/) {} // NOLINT(modernize-use-override)
     void NotifySwitchingStart(Time /*duration*/) override {}
     void NotifySleep() override {}
     void NotifyOff() override {}

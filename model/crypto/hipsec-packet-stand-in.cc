@@ -50,10 +50,18 @@ Digest(uint64_t key, ByteView bytes)
 void
 Scramble(uint64_t key, std::span<uint8_t> bytes)
 {
-    for (; bytes.size() >= WORD; bytes = bytes.subspan(WORD), key += ODD)
-    {
-        boost::endian::store_little_u64(bytes.data(), load_little_u64(bytes.data()) ^ key);
-    }
+    auto flip = [&](size_t words) {
+        for (; bytes.size() >= words * WORD; bytes = bytes.subspan(words * WORD), key += ODD)
+        {
+#pragma GCC unroll 8
+            for (size_t at = 0; at < words * WORD; at += WORD)
+            {
+                boost::endian::store_little_u64(&bytes[at], load_little_u64(&bytes[at]) ^ key);
+            }
+        }
+    };
+    flip(8); // which the compiler does in vectors
+    flip(1);
 }
 
 } // namespace

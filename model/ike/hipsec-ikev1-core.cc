@@ -164,9 +164,13 @@ Ikev1Core::HandleTimer(Duration now, const TimerId& id)
         if (quick != sa.quickModes.end() &&
             (quick->second.finished || !Transmit(quick->second.request, m_config.retransmit, id)))
         {
-            EndQuickMode(sa,
-                         id.exchange,
-                         Text("no answer to ", quick->second.request.datagram.name));
+            const bool ignored = quick->second.initiator && !quick->second.finished;
+            const std::string reason = Text("no answer to ", quick->second.request.datagram.name);
+            EndQuickMode(sa, id.exchange, reason);
+            if (ignored)
+            {
+                GiveUp(sa, reason);
+            }
         }
     }
     else if (id.timer == Timer::Continue)
@@ -262,6 +266,21 @@ Ikev1Core::End(IsakmpSa& sa, const std::string& reason)
          sa.path.remote.address,
          reason);
     Remove(sa);
+}
+
+void
+Ikev1Core::GiveUp(IsakmpSa& sa, const std::string& reason)
+{
+    for (IsakmpSa* other : SasWith(sa.path.remote.address))
+    {
+        if (other->awaiting == IsakmpSa::ESTABLISHED && other->established < sa.established &&
+            other->peerIdentity == sa.peerIdentity)
+        {
+            Remove(*other);
+        }
+    }
+    SendDelete(sa);
+    End(sa, reason);
 }
 
 void

@@ -100,6 +100,8 @@ class Ikev1Core : public Core
     /// Removes the SA, as Closed if it was established and else as Failed.
     void End(IsakmpSa& sa, const std::string& reason);
     /// With its children.
+    /// Ends an SA that the peer seems to have lost, and the earlier ones with it.
+    void GiveUp(IsakmpSa& sa, const std::string& reason);
     void Remove(IsakmpSa& sa);
     void RemoveChild(const Child& child);
     uint64_t NewCookie();

@@ -165,6 +165,20 @@ HIPSEC_TEST(AChildInUseOutlivesRenewalsOfItsSa)
     }));
 }
 
+HIPSEC_TEST(AnIgnoredQuickModeEndsTheSaSoThatTheNextBeginsAnew)
+{
+    IkePair pair;
+    pair.Open();
+    pair.b.Forget(Network::AddressOf(0));
+    pair.AcquireA();
+    pair.net.Run();
+    CHECK(pair.a.Size() == 0 && pair.net.Details(0, Failed) == "no answer to QM1");
+    pair.net.Transcript();
+    pair.AcquireA();
+    pair.net.Run();
+    CHECK(pair.net.Transcript() == MAIN_MODE + " QM1 QM2 QM3");
+}
+
 HIPSEC_TEST(RandomProposalsSurviveTheWire)
 {
     SeededRandom random(1);

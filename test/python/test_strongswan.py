@@ -158,7 +158,7 @@ def test_a_rekey_loses_nothing(against, emulate, protocol, by):
     record = against(
         f"protocol={protocol}",
         f"esp.rekey={'700ms' if by == 'us' else '1h'}",
-        command=f"({theirs}) & ping -q -c 150 -i 0.02 10.22.0.1",
+        command=f"ping -q -c 150 -i 0.02 10.22.0.1 & {theirs}; sleep 1; wait",
     )
     assert "150 received" in emulate.said
     assert record["rekeys"] >= 2
