@@ -57,12 +57,12 @@ Try(const std::function<void()>& parse)
     Thrown<Malformed>(parse);
 }
 
-/// Each after its length.
+/// Each after its length. Only a few, since a refusal is slow under ASan.
 std::vector<Bytes>
 Packets(ByteView input)
 {
     std::vector<Bytes> packets;
-    for (Reader in(input); in.Left() >= 2;)
+    for (Reader in(input); in.Left() >= 2 && packets.size() < 6;)
     {
         const size_t length = in.U16();
         packets.push_back(Copy(in.Get(std::min(length, in.Left()))));
