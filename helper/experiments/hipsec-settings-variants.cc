@@ -35,7 +35,7 @@ Settings::Prefer(const Given& given, const Given& defaults)
 {
     for (const auto& [key, value] : defaults)
     {
-        m_values[key] = given.contains(key) ? m_values[key] : value;
+        (*m_values)[key] = given.contains(key) ? (*m_values)[key] : value;
     }
 }
 
@@ -66,12 +66,12 @@ Settings::ResolveVariant()
                  Text("protocol=",
                       Get("protocol"),
                       " needs an algorithm here; see `hipsec algorithms`"));
-        m_values[key] = replaced[key].empty() ? Get(key) : replaced[key];
+        (*m_values)[key] = replaced[key].empty() ? Get(key) : replaced[key];
     }
     if (!Uses("auth")) // a daemon's overhead comes with signing
     {
-        m_values["stack"] = "none";
-        m_values["enrolment"] = "warm";
+        (*m_values)["stack"] = "none";
+        (*m_values)["enrolment"] = "warm";
     }
     Resolve("hip.merkle", polynomial ? "true" : "false");
     RefuseIf(lhip && Flag("hip.merkle"),

@@ -45,14 +45,14 @@ Settings::Settings(const Given& given)
 {
     for (const SettingKey& key : SettingKeys())
     {
-        m_values[key.name] = key.fallback;
+        (*m_values)[key.name] = key.fallback;
     }
     Check("algorithms",
           given.contains("algorithms") ? given.at("algorithms")
                                        : "none"); // the others may name them
     for (const auto& [key, value] : given)
     {
-        m_values[key] = Check(key, value);
+        (*m_values)[key] = Check(key, value);
     }
     ResolveVariant();
     ResolveProtocol();
@@ -66,7 +66,7 @@ Settings::Resolve(const std::string& key, const std::string& value)
 {
     if (Is(key, "auto"))
     {
-        m_values[key] = value;
+        (*m_values)[key] = value;
     }
 }
 
@@ -212,7 +212,7 @@ Settings::Caution() const
 const std::string&
 Settings::Get(const std::string& key) const
 {
-    return m_values.at(key);
+    return m_values->at(key);
 }
 
 bool
@@ -261,9 +261,10 @@ Settings
 Settings::With(const Given& changes) const
 {
     Settings changed = *this;
+    changed.m_values = std::make_shared<Given>(*m_values);
     for (const auto& [key, value] : changes)
     {
-        changed.m_values.at(key) = value;
+        changed.m_values->at(key) = value;
     }
     return changed;
 }
@@ -271,7 +272,7 @@ Settings::With(const Given& changes) const
 const Settings::Given&
 Settings::Values() const
 {
-    return m_values;
+    return *m_values;
 }
 
 Record

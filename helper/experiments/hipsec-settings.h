@@ -9,6 +9,7 @@
 #include "ns3/nstime.h"
 
 #include <map>
+#include <memory>
 
 namespace ns3::hipsec
 {
@@ -68,7 +69,8 @@ class Settings
     void ResolveTraffic();
     void RefuseIf(bool wrong, const std::string& key, std::string_view why) const;
 
-    Given m_values;
+    /// Copies share it, since each run makes one. So it must not change after construction.
+    std::shared_ptr<Given> m_values = std::make_shared<Given>();
 };
 
 } // namespace ns3::hipsec

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace ns3::hipsec
@@ -17,9 +18,19 @@ template <typename... Parts>
 std::string
 Text(const Parts&... parts)
 {
-    std::ostringstream out;
-    (out << ... << parts);
-    return out.str();
+    if constexpr ((std::is_convertible_v<const Parts&, std::string_view> && ...))
+    {
+        // A stream is slow to make.
+        std::string text;
+        (text.append(std::string_view(parts)), ...);
+        return text;
+    }
+    else
+    {
+        std::ostringstream out;
+        (out << ... << parts);
+        return out.str();
+    }
 }
 
 std::string Lower(std::string_view text);
