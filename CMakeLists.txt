@@ -37,7 +37,7 @@ if(COMMAND build_lib)
       ${libapplications} ${libinternet-apps} ${libenergy} ${libflow-monitor} ${libolsr} ${hipsec_libraries}
     TEST_SOURCES ${hipsec_tests}
   )
-  foreach(target IN ITEMS hipsec hipsec-obj hipsec-test)
+  foreach(target IN ITEMS hipsec hipsec-test)
     if(TARGET ${target})
       hipsec_unite(${target} ${hipsec_sources} ${hipsec_tests})
       # GCC's optimiser warns falsely about ns-3's Ptr, and ns-3 may make warnings errors.
