@@ -26,7 +26,7 @@ list(APPEND hipsec_sources ${hipsec_version_file})
 if(COMMAND build_lib)
   include(cmake/ns3-version.cmake)
   include_directories(SYSTEM ${hipsec_include_dirs})
-  # ns-3 finds what a module needs by reading these names in this file.
+  # ns-3 finds what a module needs by reading these names in this file, so the examples' are here too.
   build_lib(
     LIBNAME hipsec
     SOURCE_FILES ${hipsec_sources}
@@ -34,7 +34,8 @@ if(COMMAND build_lib)
     LIBRARIES_TO_LINK
       ${libcore} ${libnetwork} ${libinternet} ${libtraffic-control} ${libvirtual-net-device} ${libmobility}
       ${libpropagation} ${libspectrum} ${libwifi} ${liblr-wpan} ${libsixlowpan} ${libpoint-to-point}
-      ${libapplications} ${libinternet-apps} ${libenergy} ${libflow-monitor} ${libolsr} ${hipsec_libraries}
+      ${libapplications} ${libinternet-apps} ${libenergy} ${libflow-monitor} ${libolsr} ${libcsma}
+      ${hipsec_libraries}
     TEST_SOURCES ${hipsec_tests}
   )
   foreach(target IN ITEMS hipsec hipsec-test)
