@@ -22,7 +22,7 @@ from hipsec.study import Study
 from hipsec.sweep import driver
 from hipsec.sweep import plan as plans
 
-ROUNDS = 9
+ROUNDS = 41
 # The least that a process can be: an interpreter with nothing but the extension.
 _ALONE = """
 import importlib.util as u, json, sys
@@ -81,8 +81,8 @@ def _handshake() -> tuple[float, float]:
     if _core.run_bare_exchange(sizes) != len(sizes):
         raise RuntimeError("the baseline's packets did not arrive")
     return _alternating(
-        lambda: _ms_each(200, lambda run: settings.run(run, "", used), time.process_time),
-        lambda: _ms_each(200, lambda _: _core.run_bare_exchange(sizes), time.process_time),
+        lambda: _ms_each(100, lambda run: settings.run(run, "", used), time.process_time),
+        lambda: _ms_each(100, lambda _: _core.run_bare_exchange(sizes), time.process_time),
     )
 
 
